@@ -1,0 +1,49 @@
+// Which folder may import which. docs/architecture.md gives the reasons.
+const ENGINE_AND_BELOW = ["core", "engine"];
+const MAY_IMPORT = {
+  core: [],
+  page: ["core"],
+  helpers: ["core"],
+  sight: ["core", "helpers"],
+  models: ["core"],
+  "surfaces/desktop": ["core", "helpers", "sight", "surfaces/browser"],
+  "surfaces/browser": ["core", "page", "sight"],
+  engine: ["core", "helpers", "sight"],
+  tools: [...ENGINE_AND_BELOW, "models"],
+  hub: [...ENGINE_AND_BELOW, "surfaces", "tools"],
+  mcp: ["core", "tools", "hub/(connection|protocol)"],
+  cli: [
+    "core",
+    "tools",
+    "mcp",
+    "engine/(secrets|secret-store)",
+    "sight/ocr/folders",
+    "hub/(connection|protocol|settings|login-session)",
+  ],
+};
+
+module.exports = {
+  forbidden: [
+    ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
+      name: `${folder.replace("/", "-")}-imports`,
+      severity: "error",
+      from: { path: `^src/${folder}/` },
+      to: { path: "^src/", pathNot: `^src/(${[folder, ...allowed].join("|")})[/.]` },
+    })),
+    {
+      name: "folder-without-a-rule",
+      severity: "error",
+      from: { path: "^src/.+/", pathNot: `^src/(${Object.keys(MAY_IMPORT).join("|")})/` },
+      to: {},
+    },
+    { name: "no-io", severity: "error", from: { path: "^src/(core|page)/" }, to: { dependencyTypes: ["core"] } },
+    {
+      name: "engine-knows-no-browser",
+      severity: "error",
+      from: { path: "^src/(core|engine|tools)/" },
+      to: { path: "devtools-protocol" },
+    },
+    { name: "no-cycles", severity: "error", from: { path: "^src/" }, to: { circular: true } },
+  ],
+  options: { doNotFollow: { path: "node_modules" }, tsPreCompilationDeps: true },
+};
