@@ -1,0 +1,34 @@
+/** One client's settings. They apply to that client's targets. */
+export interface Settings {
+  home: string;
+  /** The client's working folder, which relative paths start from. */
+  cwd: string;
+  /** Unset means: hidden only where there is no display. */
+  headless?: boolean;
+  browserPath?: string;
+  cdpUrls: string[];
+  timeoutMs: number;
+  /** Unset means the default roots. */
+  roots?: string[];
+  /** Host patterns. Unset means every host. */
+  allowHosts?: string[];
+  desktop: "off" | "windows" | "full";
+  /** A folder with the user's own PP-OCR weights. */
+  ocrModels?: string;
+  vision: Partial<ModelSettings>;
+  /** The client's environment, for the programs that are started on its behalf. */
+  env: Record<string, string | undefined>;
+}
+
+/** An OpenAI-compatible model. */
+export interface ModelSettings {
+  model: string;
+  apiKey?: string;
+  baseUrl: string;
+}
+
+/** What a program needs to reach a Linux desktop. MCP clients do not pass these on. */
+export const SESSION_VARIABLES = [
+  ..."DISPLAY XAUTHORITY WAYLAND_DISPLAY SWAYSOCK DBUS_SESSION_BUS_ADDRESS".split(" "),
+  ..."XDG_RUNTIME_DIR XDG_DATA_DIRS XDG_DATA_HOME XDG_CURRENT_DESKTOP XDG_SESSION_TYPE LANG".split(" "),
+];

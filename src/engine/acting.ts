@@ -1,0 +1,96 @@
+/** The act-and-verify loop. */
+
+import { Cancelled, DeliveryUnknown, messageOf } from "../core/errors.ts";
+import { seconds } from "../core/progress.ts";
+import { isFault, type Judgement, type Step, type StepResult, succeeded } from "../core/step.ts";
+import { quote } from "../core/text.ts";
+import { Attempt, subjectOf } from "./attempt.ts";
+import type { Call } from "./client.ts";
+import { saveDiagnosis } from "./screenshot.ts";
+import type { Target } from "./target.ts";
+import { validateSteps } from "./validate.ts";
+import { RUNNERS } from "./verbs.ts";
+import { countText, until } from "./waiting.ts";
+
+export interface BatchOutcome {
+  results: StepResult[];
+  notes: string[];
+}
+
+/** Text that was there all along proves nothing, so it must be new, or there once more. */
+async function withExpectation(attempt: Attempt, step: Step, text: string): Promise<Judgement> {
+  const { target } = attempt;
+  const before = await countText(target, text, attempt.progress).catch((error) => {
+    // A step that leaves a broken page must still be able to run.
+    if (error instanceof Cancelled || step.on !== undefined) throw error;
+    return undefined;
+  });
+  const judgement = await RUNNERS[step.do](attempt, step);
+  if (judgement.verdict === "no_match" || target.surface.ended) return judgement;
+
+  // What was just typed is not the page's answer to it.
+  const typed = step.do === "type" && step.text?.toLowerCase().includes(text.toLowerCase()) ? 1 : 0;
+  let isOld = false;
+  const patience = attempt.progress.allow(attempt.progress.patienceMs);
+  const isThere = await until(target, patience, async (progress) => {
+    const now = await countText(target, text, progress);
+    const count = now.count - Math.min(typed, now.inFields);
+    isOld = count > 0 && now.document === before?.document && count <= before.count && now.around === before.around;
+    return count > 0 && !(isOld && attempt.pending.length > 0);
+  });
+  if (isOld) return { ...judgement, detail: `${quote(text, 80)} was there before the step, so it proves nothing` };
+  if (isThere) return { verdict: "matched", detail: step.do === "type" ? judgement.detail : undefined };
+  const effect = judgement.verdict === "no_change" ? "; the step had no effect" : "";
+  return {
+    verdict: "no_match",
+    detail: `${quote(text, 80)} did not appear in ${seconds(patience.patienceMs)}${effect}`,
+  };
+}
+
+function failure(error: unknown, attempt: Attempt): Judgement {
+  const cause = messageOf(error).split("\n")[0]?.replace(/\.$/, "");
+  if (error instanceof DeliveryUnknown) return { verdict: "failed", detail: `delivery unknown: ${cause}` };
+  if (error instanceof Cancelled)
+    return { verdict: "failed", detail: `${attempt.hasDelivered ? "delivered" : "delivery unknown"}: ${cause}` };
+  if (attempt.hasDelivered) return { verdict: "no_match", detail: `delivered, but then: ${cause}` };
+  return { verdict: "failed", detail: `not delivered: ${cause}` };
+}
+
+/** Runs steps in order, and stops at the first that is neither `matched` nor `changed`. */
+export async function runSteps(target: Target, steps: Step[], call: Call): Promise<BatchOutcome> {
+  validateSteps(steps);
+  const outcome: BatchOutcome = { results: [], notes: [] };
+  let isOnTrack = true;
+  for (const step of steps) {
+    if (!isOnTrack) {
+      outcome.results.push({ do: step.do, subject: subjectOf(step), verdict: "skipped" });
+      continue;
+    }
+    const attempt = new Attempt(target, call, step);
+    const { ended } = target.surface;
+    const obstacle = ended
+      ? `[${target.id}] ${ended}`
+      : call.progress.signal.aborted
+        ? "the call was cancelled"
+        : undefined;
+    const judgement: Judgement = obstacle
+      ? { verdict: "failed", detail: `not delivered: ${obstacle}` }
+      : await (step.expect === undefined
+          ? RUNNERS[step.do](attempt, step)
+          : withExpectation(attempt, step, step.expect)
+        ).catch((error) => failure(error, attempt));
+    outcome.results.push({ do: step.do, subject: attempt.subject, channel: attempt.channel, ...judgement });
+    outcome.notes.push(...attempt.notes, ...target.surface.takeNotes());
+    if (isFault(judgement.verdict) && !obstacle && target.surface.describe().kind === "window")
+      outcome.notes.push(...(await saveDiagnosis(target, call)));
+    const isAnswered = step.expect !== undefined && judgement.verdict === "matched";
+    if (attempt.pending.length > 0 && !isAnswered) {
+      const after = steps.length > 1 ? ` after step ${outcome.results.length}` : "";
+      outcome.notes.push(
+        `still pending${after}: ${attempt.pending.slice(0, 3).join(", ")}; use wait to see the end of it`,
+      );
+    }
+    isOnTrack = succeeded(judgement.verdict);
+  }
+  return outcome;
+}

@@ -1,0 +1,84 @@
+import { HandeyeError } from "../core/errors.ts";
+import type { Point } from "../core/geometry.ts";
+import { labelOf } from "../core/lines.ts";
+import { hasState, type UiNode } from "../core/node.ts";
+import { type Progress, SETTLE_CAP_MS } from "../core/progress.ts";
+import type { Settings } from "../core/settings.ts";
+import type { Step } from "../core/step.ts";
+import type { Action, Place, Receipt } from "../core/surface.ts";
+import { quote } from "../core/text.ts";
+import type { Call } from "./client.ts";
+import type { Purpose } from "./description.ts";
+import { checkDesktopInput } from "./desktop-policy.ts";
+import { confirm, idIn, resolve } from "./resolve.ts";
+import { pointOfPicture } from "./screenshot.ts";
+import type { Target } from "./target.ts";
+
+const LEAVING_VERBS = new Set<Action["do"]>(["goto", "back", "forward"]);
+
+export function subjectOf({ on, x, y }: Step): string | undefined {
+  if (on === undefined) return x === undefined ? undefined : `${x},${y}`;
+  return idIn(on) === undefined ? quote(on, 80) : `[${idIn(on)}]`;
+}
+
+/** One step on its way: the checks before its input, and the record of what was sent. */
+export class Attempt {
+  subject?: string;
+  channel?: string;
+  pending: string[] = [];
+  readonly notes: string[] = [];
+  /** Some input of this step has reached the target. */
+  hasDelivered = false;
+
+  constructor(
+    readonly target: Target,
+    private readonly call: Call,
+    step: Step,
+  ) {
+    this.subject = subjectOf(step);
+  }
+
+  get settings(): Settings {
+    return this.call.settings;
+  }
+
+  /** Each part of a step has a deadline of its own, and settling is not counted against the user's timeout. */
+  get progress(): Progress {
+    return this.call.progress.allow(this.call.progress.patienceMs + SETTLE_CAP_MS);
+  }
+
+  /** The element that `on` names, in view and checked. */
+  async element(
+    on: string,
+    purpose: Purpose,
+    { mayBeDisabled = false } = {},
+  ): Promise<UiNode & { key: string; words?: string }> {
+    const resolved = await resolve(this.target, on, purpose, this.progress);
+    if (resolved.id !== undefined) this.subject = `[${resolved.id}]`;
+    if (resolved.words) this.notes.push(`${quote(resolved.words, 80)} was taken to mean ${labelOf(resolved)}`);
+    const node = await confirm(this.target, resolved, this.progress);
+    if (!mayBeDisabled && hasState(node, "disabled"))
+      throw new HandeyeError("it is disabled; do first what it is waiting for");
+    return { ...node, key: resolved.key, words: resolved.words };
+  }
+
+  async place({ on, x = 0, y = 0 }: Step, options?: { mayBeDisabled: boolean }): Promise<Place> {
+    if (on === undefined) return this.pointOfPicture({ x, y });
+    const { key, role, words } = await this.element(on, "point", options);
+    return { key, words: role === "clickable" || role === "text" ? words : undefined };
+  }
+
+  pointOfPicture(point: Point): Place {
+    return pointOfPicture(this.target, point);
+  }
+
+  async perform(action: Action): Promise<Receipt> {
+    if (!LEAVING_VERBS.has(action.do)) this.target.checkAllowed();
+    checkDesktopInput(this.target.surface.describe(), action, this.settings);
+    const receipt = await this.target.surface.perform(this.target.pixels.translate(action), this.progress);
+    this.hasDelivered = true;
+    this.channel = receipt.channel;
+    this.pending = receipt.pending;
+    return receipt;
+  }
+}

@@ -1,0 +1,183 @@
+import { HandeyeError } from "../core/errors.ts";
+import { Progress } from "../core/progress.ts";
+import { fold } from "../core/search.ts";
+import type { Settings } from "../core/settings.ts";
+import type { Candidate, Identity, Owner, Provider, Surface, TargetKind } from "../core/surface.ts";
+import { quote } from "../core/text.ts";
+import { checkUrl } from "./policy.ts";
+import { Secrets } from "./secrets.ts";
+import type { Sight } from "./sight.ts";
+import { type Grant, headerOf, Target } from "./target.ts";
+
+const LEAVE_MS = 3000;
+const ENDED_KEPT = 50;
+
+/** What a client needs of the engine. */
+interface Shared {
+  readonly providers: Provider[];
+  readonly sight: Sight;
+  onTargetEnded(): void;
+  isHeld(id: string): boolean;
+  newId(kind: TargetKind): string;
+  idOf(candidate: Candidate): string;
+}
+
+/** One call of one client. */
+export interface Call {
+  client: Client;
+  settings: Settings;
+  progress: Progress;
+}
+
+export interface Listed {
+  id: string;
+  identity: Identity;
+  candidate?: Candidate;
+}
+
+/** One agent or shell, with its own targets. No other client can see or touch them. */
+export class Client {
+  current?: Target;
+  readonly secrets = new Secrets();
+  private held: Target[] = [];
+  private hasLeft = false;
+
+  constructor(private readonly shared: Shared) {}
+
+  get providers(): Provider[] {
+    return this.shared.providers;
+  }
+
+  get targets(): Target[] {
+    return this.held.filter((target) => !target.surface.ended);
+  }
+
+  async create(kind: TargetKind, call: Call): Promise<Target> {
+    const provider = this.providers.find((candidate) => candidate.kind === kind);
+    if (!provider?.create) throw new HandeyeError(`A ${kind} cannot be opened here.`);
+    const grant = { settings: call.settings };
+    return this.hold(this.shared.newId(kind), await provider.create(this.ownerFor(grant), call.progress), grant);
+  }
+
+  /** This client's targets, then those that nobody holds. */
+  async list({ settings, progress }: Call): Promise<Listed[]> {
+    const candidates = await Promise.all(this.providers.map((provider) => provider.candidates(settings, progress)));
+    return [
+      ...this.targets.map(({ id, surface }) => ({ id, identity: surface.describe() })),
+      ...candidates
+        .flat()
+        .map((candidate) => ({ id: this.shared.idOf(candidate), identity: candidate.identity, candidate }))
+        .filter(({ id }) => !this.targets.some((target) => target.id === id)),
+    ];
+  }
+
+  /** The target with this id or title; with none given, the current one. */
+  async find(wanted: string | undefined, call: Call): Promise<Target> {
+    const id = wanted
+      ?.trim()
+      .replace(/^\[(.*)\]$/, "$1")
+      .replace(/^screen$/i, "Whole screen");
+    const own = id === undefined ? this.current : this.held.find((target) => target.id === id);
+    if (own?.surface.ended) throw new HandeyeError(`[${own.id}] ${own.surface.ended}. ${this.nextMove()}`);
+    if (own) return own;
+    if (id === undefined) throw new HandeyeError(`There is no current target. ${this.nextMove()}`);
+
+    // A tab has one holder, and a window may have several.
+    const chosen = pick(await this.list(call), id);
+    if (!chosen && this.shared.isHeld(id))
+      throw new HandeyeError(`[${id}] belongs to another client. ${this.nextMove()}`);
+    if (!chosen) throw new HandeyeError(`No target has the id or title ${quote(id, 80)}. ${this.nextMove()}`);
+    return chosen.candidate ? this.take(chosen.candidate, call) : this.find(chosen.id, call);
+  }
+
+  /** Starts an installed application, and takes its window. */
+  async launch(name: string, call: Call): Promise<Target> {
+    const provider = this.providers.find((candidate) => candidate.launch);
+    if (!provider?.launch) throw new HandeyeError("No application can be started here.");
+    return this.take(await provider.launch(name, call.settings, call.progress), call);
+  }
+
+  async take(candidate: Candidate, { settings, progress }: Call): Promise<Target> {
+    const id = this.shared.idOf(candidate);
+    const own = this.targets.find((target) => target.id === id);
+    if (own) return own;
+    if (candidate.identity.url) checkUrl(candidate.identity.url, settings);
+    const grant = { settings };
+    return this.hold(
+      id,
+      await candidate.bind(this.ownerFor(grant), progress.allow(progress.patienceMs)),
+      grant,
+      candidate,
+    );
+  }
+
+  async close(target: Target, progress: Progress): Promise<void> {
+    await target.surface.close(progress);
+    this.forget(target);
+  }
+
+  /** Closes a target that was opened for one call, even if that call was cancelled. */
+  async discard(target: Target): Promise<void> {
+    await this.drop(target).catch(() => {});
+    this.forget(target);
+  }
+
+  private forget(target: Target): void {
+    this.held = this.held.filter((other) => other !== target);
+    if (this.current === target) this.current = undefined;
+  }
+
+  /** Closes what this client opened, and lets go of the rest. */
+  async leave(): Promise<void> {
+    this.hasLeft = true;
+    await Promise.allSettled(this.targets.map((target) => this.drop(target)));
+  }
+
+  private drop({ taken, surface }: Target): Promise<void> {
+    return taken?.release() ?? surface.close(new Progress(new AbortController().signal, LEAVE_MS));
+  }
+
+  private nextMove(): string {
+    const ids = this.targets.map((target) => target.id);
+    return ids.length > 0
+      ? `Use open with a url or an app, or with one of your targets: ${ids.join(", ")}.`
+      : "Use open with a url or an app, or see list_targets.";
+  }
+
+  private hold(id: string, surface: Surface, grant: Grant, taken?: Candidate): Target {
+    const target = new Target(id, surface, grant, this.secrets, this.shared.sight, taken);
+    // The last few that ended are kept, to say what became of them.
+    const ended = this.held.filter((other) => other.surface.ended && other.id !== id).slice(-ENDED_KEPT);
+    this.held = [...ended, ...this.targets, target];
+    if (this.hasLeft) this.drop(target).catch(() => {});
+    return target;
+  }
+
+  private ownerFor(grant: Grant): Owner {
+    return {
+      settings: grant.settings,
+      checkUrl: (url) => checkUrl(url, grant.settings),
+      redact: (text) => this.secrets.redactor.inText(text),
+      welcome: (surface) => this.hold(this.shared.newId(surface.describe().kind), surface, grant).id,
+      idOf: (candidate) => this.shared.idOf(candidate),
+      onEnded: () => this.shared.onTargetEnded(),
+    };
+  }
+}
+
+function pick(listed: Listed[], wanted: string): Listed | undefined {
+  const tests: ((entry: Listed) => boolean)[] = /^[twav]\d+$/.test(wanted)
+    ? [({ id }) => id === wanted]
+    : [
+        ({ identity }) => fold(identity.title) === fold(wanted),
+        ({ identity }) => fold(identity.title).includes(fold(wanted)),
+        ({ identity }) => fold(identity.app ?? "") === fold(wanted),
+      ];
+  const matches = tests.map((test) => listed.filter(test)).find((found) => found.length > 0) ?? [];
+  // Our own browser's window has the title of its tab.
+  const tabs = matches.filter(({ identity, candidate }) => identity.kind === "tab" && !candidate);
+  if (matches.length < 2 || tabs.length === 1) return tabs[0] ?? matches[0];
+  throw new HandeyeError(
+    `${quote(wanted, 80)} fits several targets. Give one's id:\n${matches.map(({ id, identity }) => headerOf(id, identity)).join("\n")}`,
+  );
+}
