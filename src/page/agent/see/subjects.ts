@@ -1,0 +1,72 @@
+/** What a control is for when it sits in no row: the title of its dialog or section, or the text beside it. */
+
+import type { Item } from "../../../core/item.ts";
+import { shorten, squeeze } from "../../../core/text.ts";
+import { closest, isElement } from "../dom.ts";
+import { noteEdit, unedited } from "./edits.ts";
+import { referencedBy } from "./names.ts";
+import { isControl } from "./roles.ts";
+
+const DIALOG = 'dialog, [role="dialog"], [role="alertdialog"]';
+const SECTION = `${DIALOG}, section, aside, [role="region"]`;
+const HEADING = 'h1, h2, h3, h4, [role="heading"]';
+/** A count or price in a title, as in `Cart (2)`, `Total: $4` or `3 items`. Not the number in `Order 17`. */
+const AMOUNT = /(?<=^|[(:]\s?|\p{Sc})-?\d[\d.,]*/gu;
+const SIBLING_REACH = 10;
+const TEXT_LIMIT = 200;
+
+/** Controls that stand in a list with no element around each entry. One stays so when it is the last. */
+const listed = new WeakSet<Element>();
+
+const textOf = (node: Node): string => shorten(squeeze(node.textContent ?? ""), TEXT_LIMIT);
+
+function titleOf(control: Element): Element | undefined {
+  const section = closest(control, (element) => element.matches(SECTION));
+  if (!section) return undefined;
+  const title =
+    referencedBy(section, "aria-labelledby")[0] ??
+    section.querySelector(HEADING) ??
+    (section.matches(DIALOG) ? section.querySelector("p") : undefined);
+  const isBelow = title && title.compareDocumentPosition(control) & Node.DOCUMENT_POSITION_FOLLOWING;
+  return isBelow && !title.contains(control) ? title : undefined;
+}
+
+function siblingsOf(control: Element, side: "previousSibling" | "nextSibling"): Node[] {
+  const siblings: Node[] = [];
+  for (let node = control[side]; node && siblings.length < SIBLING_REACH; node = node[side]) siblings.push(node);
+  return siblings;
+}
+
+function textsOfEntry(control: Element): string[] | undefined {
+  const sides = [siblingsOf(control, "previousSibling"), siblingsOf(control, "nextSibling")];
+  const isTwin = (node: Node): boolean =>
+    node.nodeName === control.nodeName &&
+    node.textContent === control.textContent &&
+    (node as Element).ariaLabel === control.ariaLabel;
+  if (!listed.has(control) && !sides.flat().some(isTwin)) return undefined;
+  listed.add(control);
+  const entries = sides.map((nodes) => {
+    const end = nodes.findIndex((node) => isTwin(node) || /^[BH]R$/.test(node.nodeName));
+    const own = end < 0 ? nodes : nodes.slice(0, end);
+    return own
+      .filter((node) => !(isElement(node) && (isControl(node) || node.matches("script, style"))))
+      .map(textOf)
+      .filter(Boolean);
+  });
+  return entries.find((texts) => texts.length > 0);
+}
+
+export function subjectOf(control: Element, role: string): Item | undefined {
+  if (role === "link") return undefined;
+  const texts = role === "button" && control.textContent ? textsOfEntry(control) : undefined;
+  if (texts) return { texts, anchors: texts.filter((text) => /\p{L}/u.test(text)) };
+  const title = titleOf(control);
+  return title && { texts: [unedited(title, textOf(title)).replace(AMOUNT, "#")], anchors: [] };
+}
+
+/** A title that mirrors a field changes as that is typed in. Call the result once the typing has settled. */
+export function excuseTitleOf(field: Element): () => void {
+  const title = titleOf(field);
+  const original = title && unedited(title, textOf(title));
+  return () => title && noteEdit(title, original as string, textOf(title));
+}

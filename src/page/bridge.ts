@@ -1,0 +1,112 @@
+/**
+ * The line between our two scripts in a page: the tracker, in the page's own world, and the agent,
+ * in an isolated one. They share no globals, so they talk in synchronous DOM events.
+ */
+
+/** A random prefix, given when the scripts are injected, so that the page cannot listen in. */
+declare const CHANNEL: string;
+
+/** Who set off the code that is running now. */
+export type Cause =
+  /** The step: its click, its keys, and all that descends from them. */
+  | "step"
+  /** The step's button going down or up, which often only styles the control. */
+  | "press"
+  /** An interval that the step has started. It may only be winding a clock up again. */
+  | "tick"
+  /** Something that has nothing to do with the step. */
+  | "background"
+  /** A loop that was running already, or a source that we do not follow. It may be showing the step's result. */
+  | "unknown";
+
+export interface WatchOptions {
+  /** Moving the pointer or scrolling is the step itself, and not just the way to a click. */
+  motionCounts: boolean;
+  /** The click is on a control, so what the last field does as it loses the focus is not that control's doing. */
+  discountsLeaving: boolean;
+  /** A canvas is on screen. */
+  followsDrawing: boolean;
+}
+
+export interface TrackerStatus {
+  /** Work that the step set off and that we wait for. */
+  pending: string[];
+  /** The delays of its timers that are too long to wait for. */
+  longTimers: number[];
+  requests: string[];
+  /** The requests that descend from the step, by `requestName`. */
+  own: string[];
+  /** Requests and error messages that came meanwhile from elsewhere. */
+  stray: string[];
+  /** Changes of state that no element shows, such as a write to storage. */
+  writes: string[];
+  /** What followed from the step and yet says nothing of the control that it was aimed at. */
+  sideEffects: string[];
+  /** The step itself drew on a canvas. */
+  draws: boolean;
+  /** The page watches layout, so more may follow in the next frame. */
+  watchesLayout: boolean;
+  /** A script asked to scroll, which may take many frames. */
+  scrolls: boolean;
+}
+
+interface Questions {
+  watch(options: WatchOptions): void;
+  unwatch(): void;
+  /** Counts the running task as the step's own, for input that is given by script. */
+  claimTask(): void;
+  cause(): Cause;
+  status(): TrackerStatus;
+  /** Tells the agent that the step's last pending work has ended. */
+  quiet(): void;
+  /** Tells the agent that a script has written markup which declares a shadow root. */
+  shadowMarkup(): void;
+}
+
+export type Discovery = "pointerListener" | "keyListener" | "delegation" | "shadowRoot";
+
+// Unlike `window`, this target keeps its listeners through `document.open()`.
+const line: EventTarget = performance;
+// Taken before the page's own scripts can replace them.
+const listen = line.addEventListener.bind(line);
+const dispatch = line.dispatchEvent.bind(line);
+const { CustomEvent, FocusEvent } = globalThis;
+const { parse, stringify } = JSON;
+
+let lastReply: string | undefined;
+listen(`${CHANNEL}reply`, (event) => {
+  lastReply = (event as CustomEvent<string>).detail;
+});
+
+export function answer<Topic extends keyof Questions>(topic: Topic, handler: Questions[Topic]): void {
+  listen(CHANNEL + topic, (event) => {
+    const reply = (handler as (argument: unknown) => unknown)(parse((event as CustomEvent<string>).detail));
+    if (reply !== undefined) dispatch(new CustomEvent(`${CHANNEL}reply`, { detail: stringify(reply) }));
+  });
+}
+
+/** Gives nothing where the other side does not run, as in a frame that forbids scripts. */
+export function ask<Topic extends keyof Questions>(
+  topic: Topic,
+  ...[argument]: Parameters<Questions[Topic]>
+): ReturnType<Questions[Topic]> | undefined {
+  lastReply = undefined;
+  dispatch(new CustomEvent(CHANNEL + topic, { detail: stringify(argument ?? null) }));
+  return lastReply === undefined ? undefined : parse(lastReply);
+}
+
+/** A frame's script may call straight into the pages around it, if they are of the same origin. */
+export function claimTaskInAncestors(): void {
+  for (let frame: Window = window; frame.frameElement; frame = frame.parent) {
+    frame.parent.performance.dispatchEvent(new CustomEvent(`${CHANNEL}claimTask`, { detail: "null" }));
+  }
+}
+
+export function onDiscovery(topic: Discovery, handler: (target: EventTarget) => void): void {
+  listen(CHANNEL + topic, (event) => handler((event as FocusEvent).relatedTarget as EventTarget));
+}
+
+/** `relatedTarget` is the one event field that carries a node from one world to the other. */
+export function announce(topic: Discovery, target: EventTarget): void {
+  dispatch(new FocusEvent(CHANNEL + topic, { relatedTarget: target }));
+}

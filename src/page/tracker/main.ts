@@ -1,0 +1,52 @@
+/** Runs in the page's own world, before its scripts, and follows what descends from our input. */
+
+import { answer } from "../bridge.ts";
+import { followErrors, followInput, followLayoutObservers, followScrolling, pageWatchesLayout } from "./events.ts";
+import { shareHiddenStructure } from "./listeners.ts";
+import {
+  CAME_FIRST,
+  currentCause,
+  currentWatch,
+  endWatch,
+  enter,
+  later,
+  startWatch,
+  stepMark,
+  watchStatus,
+} from "./marks.ts";
+import { followMessages } from "./messages.ts";
+import { followRequests } from "./requests.ts";
+import { followTimers } from "./timers.ts";
+import { restoreWindowListeners } from "./wrap.ts";
+import { followDrawing, followWrites } from "./writes.ts";
+
+/** Ends the watch on a document that nobody came to look at. */
+const LOADING_WATCH_MS = 30_000;
+
+followInput();
+followErrors();
+followLayoutObservers();
+followScrolling();
+followTimers();
+followRequests();
+followMessages();
+followWrites();
+shareHiddenStructure();
+
+answer("watch", (options) => {
+  restoreWindowListeners();
+  followDrawing(options.followsDrawing);
+  startWatch(options, false);
+});
+answer("unwatch", () => {
+  followDrawing(false);
+  endWatch();
+});
+answer("claimTask", () => enter(stepMark()));
+answer("cause", currentCause);
+answer("status", () => ({ ...watchStatus(), watchesLayout: pageWatchesLayout() }));
+
+if (CAME_FIRST) {
+  startWatch({}, true);
+  later(() => currentWatch()?.loading && endWatch(), LOADING_WATCH_MS);
+}

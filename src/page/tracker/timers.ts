@@ -1,0 +1,89 @@
+import { currentMark, enter, hold, type Mark, watchOf } from "./marks.ts";
+import { precede, wrapMethod } from "./wrap.ts";
+
+/** A debounce is shorter than this; a toast's lifetime is longer. */
+const LONGEST_TIMER_MS = 1000;
+const LONGEST_TIMER_WHILE_LOADING_MS = 100;
+/** Ends the wait for a chain of timers or frames that never ends by itself. */
+const LONGEST_CHAIN_MS = 1500;
+const LONGEST_CHAIN_WHILE_LOADING_MS = 200;
+const SLOW_TIMER_MS = 30;
+const FRAME_MS = 17;
+const SHORTEST_TIMER_MS = 4;
+/** The same delay more often than this in one chain is polling. */
+const MOST_BEATS = 2;
+
+function markAfter(parent: Mark, delay: number): Mark {
+  const beats = parent.rhythm?.delay === delay ? parent.rhythm.beats + 1 : 1;
+  return {
+    ...parent,
+    laps: parent.laps + 1,
+    waitedMs: parent.waitedMs + Math.max(delay, SHORTEST_TIMER_MS),
+    rhythm: delay >= SLOW_TIMER_MS ? { delay, beats } : parent.rhythm,
+  };
+}
+
+/** Decides whether the step waits for a timer, and gives the function that ends that wait. */
+function follow(mark: Mark, delay: number, repeats: boolean): () => void {
+  const watch = watchOf(mark);
+  if (!watch) return () => {};
+  const longest = watch.loading ? LONGEST_TIMER_WHILE_LOADING_MS : LONGEST_TIMER_MS;
+  const longestChain = watch.loading ? LONGEST_CHAIN_WHILE_LOADING_MS : LONGEST_CHAIN_MS;
+  if (delay > longest && !repeats && !watch.loading) {
+    watch.longTimers.set(mark, delay);
+    return () => watch.longTimers.delete(mark);
+  }
+  const isLoop = (repeats && watch.loading) || (mark.rhythm?.beats ?? 0) > MOST_BEATS || mark.waitedMs > longestChain;
+  if (delay <= longest && !isLoop) return hold(mark, "a timer");
+  mark.watch = undefined;
+  return () => {};
+}
+
+type Releases = Map<unknown, () => void>;
+
+function wrapScheduler(name: string, releases: Releases, delayOf: (args: unknown[]) => number): void {
+  const repeats = name === "setInterval";
+  wrapMethod(globalThis, name, (proceed, args) => {
+    if (typeof args[0] !== "function") return proceed();
+    const delay = delayOf(args);
+    let mark = markAfter(currentMark(), delay);
+    if (repeats) mark.isInterval = true;
+    precede(args, () => {
+      enter(mark);
+      end(releases, id);
+      if (repeats) mark = { laps: mark.laps + 1, waitedMs: 0 };
+    });
+    const id = proceed();
+    if (watchOf(mark)) releases.set(id, follow(mark, delay, repeats));
+    return id;
+  });
+}
+
+function end(releases: Releases, id: unknown): void {
+  releases.get(id)?.();
+  releases.delete(id);
+}
+
+function wrapCanceller(name: string, releases: Releases): void {
+  wrapMethod(globalThis, name, (proceed, [id]) => {
+    end(releases, id);
+    return proceed();
+  });
+}
+
+export function followTimers(): void {
+  const timers: Releases = new Map();
+  const delayArgument = (args: unknown[]): number => Math.max(0, Number(args[1]) || 0);
+  wrapScheduler("setTimeout", timers, delayArgument);
+  wrapScheduler("setInterval", timers, delayArgument);
+  wrapCanceller("clearTimeout", timers);
+  wrapCanceller("clearInterval", timers);
+
+  const frames: Releases = new Map();
+  wrapScheduler("requestAnimationFrame", frames, () => FRAME_MS);
+  wrapCanceller("cancelAnimationFrame", frames);
+
+  const idlers: Releases = new Map();
+  wrapScheduler("requestIdleCallback", idlers, () => FRAME_MS);
+  wrapCanceller("cancelIdleCallback", idlers);
+}

@@ -1,0 +1,83 @@
+/** Follows changes of state that leave no mutation behind. */
+
+import { afterTask, currentCause, currentWatch, isInPageWideListener, record } from "./marks.ts";
+import { listenOnWindow, wrapChange, wrapMethod, wrapSetter } from "./wrap.ts";
+
+const DRAWING_METHODS = {
+  CanvasRenderingContext2D: "clearRect fillRect strokeRect fill stroke fillText drawImage putImageData reset",
+  WebGLRenderingContext: "clear drawArrays drawElements",
+  WebGL2RenderingContext: "clear drawArrays drawElements",
+};
+
+const MOST_KEYS_COMPARED = 200;
+
+function storedNow(): string {
+  try {
+    return [localStorage, sessionStorage]
+      .map((store) => (store.length > MOST_KEYS_COMPARED ? store.length : Object.entries(store).sort()))
+      .join();
+  } catch {
+    // A sandboxed frame has no storage.
+    return "";
+  }
+}
+
+export function followWrites(): void {
+  const writers: [object | undefined, string[], string][] = [
+    [Storage.prototype, ["setItem", "removeItem", "clear"], "storage"],
+    [globalThis.Clipboard?.prototype, ["write", "writeText"], "the clipboard"],
+  ];
+  for (const [owner, methods, what] of writers) {
+    for (const method of methods) {
+      wrapMethod(owner, method, (proceed) => {
+        record("writes", what);
+        return proceed();
+      });
+    }
+  }
+
+  wrapSetter(Document.prototype, "cookie", () => isInPageWideListener() || record("writes", "a cookie"));
+  // `localStorage.count = 1` passes no method, so the stores are compared around the click itself.
+  listenOnWindow(["click"], ({ isTrusted }) => {
+    const watch = currentWatch();
+    if (!isTrusted || watch?.loading !== false) return;
+    const before = storedNow();
+    afterTask(() => {
+      if (storedNow() !== before && !watch.writes.includes("storage")) watch.writes.push("storage");
+    });
+  });
+
+  const fields: [Element, string[]][] = [
+    [HTMLInputElement.prototype, ["value", "checked"]],
+    [HTMLTextAreaElement.prototype, ["value"]],
+    [HTMLSelectElement.prototype, ["value", "selectedIndex"]],
+    [HTMLOptionElement.prototype, ["selected"]],
+  ];
+  for (const [owner, properties] of fields) {
+    for (const property of properties) {
+      wrapChange(owner, property, (field) => {
+        if (field.isConnected && currentCause() === "step") record("writes", "a field");
+      });
+    }
+  }
+}
+
+let restorers: (() => void)[] = [];
+
+/** A game draws thousands of times in a frame, so these are wrapped only while a step runs. */
+export function followDrawing(isOn: boolean): void {
+  for (const restore of restorers) restore();
+  restorers = [];
+  if (!isOn) return;
+  const classes = globalThis as unknown as Record<string, { prototype: { canvas?: Element } } | undefined>;
+  for (const [name, methods] of Object.entries(DRAWING_METHODS)) {
+    for (const method of methods.split(" ")) {
+      const restore = wrapMethod(classes[name]?.prototype, method, (proceed, _args, context) => {
+        const watch = currentWatch();
+        if (watch && !watch.draws && /step|press/.test(currentCause())) watch.draws = context.canvas?.isConnected;
+        return proceed();
+      });
+      restorers.push(restore);
+    }
+  }
+}

@@ -1,0 +1,232 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Protocol } from "devtools-protocol";
+import { HandeyeError } from "../../core/errors.ts";
+import { isSameHostList } from "../../core/hosts.ts";
+import type { Progress } from "../../core/progress.ts";
+import type { Candidate, Owner } from "../../core/surface.ts";
+import { type Connection, ignoreFailure } from "./cdp/connection.ts";
+import { directDownloads, followDownloads } from "./downloads.ts";
+import { fenceOptions } from "./fence.ts";
+import { type Origin, Tab } from "./tab/tab.ts";
+
+type TargetInfo = Protocol.Target.TargetInfo;
+
+/** The size of a tab that has no window to give it one. */
+const HEADLESS_VIEWPORT = { width: 1280, height: 720, deviceScaleFactor: 0, mobile: false };
+
+/** A tab that is awake answers long before this. */
+const ASLEEP_AFTER_MS = 700;
+
+export interface BrowserOptions {
+  /** Ours to set up. A browser that we attach to keeps its own folder and window sizes. */
+  launched?: { downloads: string; headless: boolean; allowHosts?: string[] };
+}
+
+/** One running browser and its tabs. */
+export class Browser {
+  private readonly pages = new Map<string, TargetInfo>();
+  private readonly tabs = new Map<string, Tab>();
+  /** The browser gives us a session for every tab. A tab is not set up until a client takes it. */
+  private readonly sessions = new Map<string, string>();
+  /** The private windows of clients whose list of hosts is not the browser's, by that list. */
+  private readonly privateWindows = new Map<string, Promise<string>>();
+  private creating = 0;
+
+  private constructor(
+    private readonly connection: Connection,
+    private readonly options: BrowserOptions,
+  ) {}
+
+  static async over(connection: Connection, options: BrowserOptions): Promise<Browser> {
+    const browser = new Browser(connection, options);
+    await browser.start();
+    return browser;
+  }
+
+  get isOpen(): boolean {
+    return this.connection.isOpen;
+  }
+
+  get isInUse(): boolean {
+    return this.tabs.size + this.creating > 0;
+  }
+
+  async createTab(owner: Owner, progress: Progress): Promise<Tab> {
+    this.creating++;
+    const { allowHosts } = owner.settings;
+    const isApart = !isSameHostList(allowHosts, this.options.launched?.allowHosts);
+    const create = (browserContextId?: string): Promise<{ targetId: string }> =>
+      this.connection.root.send("Target.createTarget", {
+        url: "about:blank",
+        newWindow: this.options.launched?.headless || undefined,
+        browserContextId,
+      });
+    const creation = isApart ? this.privateWindowFor(allowHosts).then(create) : create();
+    try {
+      const { targetId } = await progress.race(
+        creation,
+        "The browser did not open a tab in time. Try again, or run: handeye stop",
+      );
+      const tab = await this.attach(targetId, owner, progress, "created");
+      if (isApart)
+        tab.activity.note(
+          "this is a private window, without the profile's logins, because the running browser has another HANDEYE_ALLOW_HOSTS",
+        );
+      return tab;
+    } catch (error) {
+      ignoreFailure(creation.then(({ targetId }) => this.connection.root.send("Target.closeTarget", { targetId })));
+      throw error;
+    } finally {
+      this.creating--;
+    }
+  }
+
+  async candidates(): Promise<Candidate[]> {
+    const { targetInfos } = await this.connection.root.send("Target.getTargets");
+    const isFree = ({ type, subtype, targetId, url }: TargetInfo): boolean =>
+      type === "page" && !subtype && !this.tabs.has(targetId) && !(this.creating > 0 && url === "about:blank");
+    return Promise.all(
+      targetInfos.filter(isFree).map(async ({ targetId, title, url }): Promise<Candidate> => {
+        const isAsleep = !(await this.answers(targetId));
+        const bind = async (owner: Owner, progress: Progress): Promise<Tab> => {
+          if (isAsleep) await this.wake(targetId);
+          return this.attach(targetId, owner, progress, "borrowed");
+        };
+        return {
+          handle: targetId,
+          identity: { kind: "tab", title, url },
+          isAsleep,
+          bind,
+          release: () => this.release(targetId),
+        };
+      }),
+    );
+  }
+
+  private async sessionOf(targetId: string): Promise<string> {
+    const known = this.sessions.get(targetId);
+    if (known) return known;
+    const { sessionId } = await this.connection.root.send("Target.attachToTarget", { targetId, flatten: true });
+    this.sessions.set(targetId, sessionId);
+    return sessionId;
+  }
+
+  private answers(targetId: string, ms = ASLEEP_AFTER_MS): Promise<boolean> {
+    const ping = this.sessionOf(targetId).then((sessionId) =>
+      this.connection.root.child(sessionId).send("Runtime.evaluate", { expression: "0" }),
+    );
+    return Promise.race([ping.then(Boolean, () => false), sleep(ms, false)]);
+  }
+
+  /** A browser loads a discarded tab again when it comes to the front. */
+  private async wake(targetId: string): Promise<void> {
+    ignoreFailure(this.connection.root.send("Target.activateTarget", { targetId }));
+    if (await this.answers(targetId, ASLEEP_AFTER_MS * 2)) return;
+    throw new HandeyeError(
+      "That tab is asleep, frozen or behind a dialog, and does not answer. Reload it in the browser, or open its URL in a tab of your own.",
+    );
+  }
+
+  private privateWindowFor(hosts: string[] | undefined): Promise<string> {
+    const { root } = this.connection;
+    const list = hosts?.toSorted().join() ?? "";
+    const create = async (): Promise<string> => {
+      const { browserContextId } = await root.send("Target.createBrowserContext", {
+        ...fenceOptions(hosts),
+        disposeOnDetach: true,
+      });
+      await directDownloads(root, this.options.launched?.downloads, browserContextId);
+      return browserContextId;
+    };
+    const context = this.privateWindows.get(list) ?? create();
+    this.privateWindows.set(list, context);
+    context.catch(() => this.privateWindows.delete(list));
+    return context;
+  }
+
+  private async start(): Promise<void> {
+    const { root } = this.connection;
+    root.on("Target.attachedToTarget", (event) => this.onAttached(event));
+    root.on("Target.targetInfoChanged", ({ targetInfo }) => {
+      if (this.pages.has(targetInfo.targetId)) this.pages.set(targetInfo.targetId, targetInfo);
+    });
+    root.on("Target.targetDestroyed", ({ targetId }) => {
+      this.pages.delete(targetId);
+      this.forget(targetId, "was closed");
+    });
+    root.on("Target.detachedFromTarget", ({ targetId, sessionId }) => {
+      if (!targetId || this.sessions.get(targetId) !== sessionId) return;
+      this.sessions.delete(targetId);
+      this.forget(targetId, "was closed");
+    });
+    root.on("Target.targetCrashed", ({ targetId }) => {
+      if (!this.tabs.has(targetId)) return;
+      this.forget(targetId, "crashed");
+      if (this.options.launched) ignoreFailure(root.send("Target.closeTarget", { targetId }));
+    });
+    void this.connection.closed.then(() => {
+      for (const targetId of this.tabs.keys()) this.forget(targetId, "ended with its browser");
+    });
+    await Promise.all([
+      root.send("Target.setDiscoverTargets", { discover: true }),
+      // A new tab is paused until we answer, so that a pop-up of ours gets our scripts before its own.
+      root.send("Target.setAutoAttach", {
+        autoAttach: true,
+        waitForDebuggerOnStart: true,
+        flatten: true,
+        filter: [{ type: "page" }],
+      }),
+      followDownloads(root, this.options.launched?.downloads, (download) => {
+        // A link to a file may open a tab that lives only to start the download.
+        const opener = this.pages.get(download.frameId)?.openerId;
+        const owner = this.tabs.get(opener ?? "");
+        const source = [...this.tabs.values()].find((tab) => tab.hasFrame(download.frameId));
+        (source?.hasLoaded ? source : (owner ?? source))?.onDownload(download);
+      }),
+    ]);
+  }
+
+  private onAttached({ sessionId, targetInfo, waitingForDebugger }: Protocol.Target.AttachedToTargetEvent): void {
+    const { targetId, openerId = "" } = targetInfo;
+    this.pages.set(targetId, targetInfo);
+    this.sessions.set(targetId, sessionId);
+    if (!waitingForDebugger) return;
+    const opener = this.tabs.get(openerId);
+    opener?.onPopup((progress, origin) => this.attach(targetId, opener.owner, progress, origin));
+    ignoreFailure(this.connection.root.child(sessionId).send("Runtime.runIfWaitingForDebugger"));
+  }
+
+  /** Where the tab has a session already, all set-up commands are sent before this first yields. */
+  private async attach(targetId: string, owner: Owner, progress: Progress, origin: Origin): Promise<Tab> {
+    const { root } = this.connection;
+    const sessionId = this.sessions.get(targetId) ?? (await this.sessionOf(targetId));
+    if (this.tabs.has(targetId))
+      throw new HandeyeError("Another client has just taken that tab. Open a tab of your own.");
+    const session = root.child(sessionId);
+    const close = (): Promise<unknown> => root.send("Target.closeTarget", { targetId });
+    const tab = new Tab({ session, mainFrameId: targetId, close, info: () => this.pages.get(targetId) }, owner, origin);
+    this.tabs.set(targetId, tab);
+    if (this.options.launched?.headless)
+      ignoreFailure(session.send("Emulation.setDeviceMetricsOverride", HEADLESS_VIEWPORT));
+    try {
+      await tab.start(progress);
+      return tab;
+    } catch (error) {
+      await this.release(targetId);
+      throw error;
+    }
+  }
+
+  private async release(targetId: string): Promise<void> {
+    const sessionId = this.sessions.get(targetId);
+    this.sessions.delete(targetId);
+    this.forget(targetId, "was let go");
+    if (sessionId) ignoreFailure(this.connection.root.send("Target.detachFromTarget", { sessionId }));
+  }
+
+  private forget(targetId: string, reason: string): void {
+    const tab = this.tabs.get(targetId);
+    this.tabs.delete(targetId);
+    tab?.activity.end(reason);
+  }
+}

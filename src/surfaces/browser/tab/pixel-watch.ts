@@ -1,0 +1,70 @@
+/** The evidence for a step on a screen with a canvas, where an effect may leave nothing but pixels. */
+
+import { encloses, grow, mapRect, overlaps, type Point, type Rect } from "../../../core/geometry.ts";
+import type { Raster } from "../../../core/surface.ts";
+import type { Canvases } from "../../../page/agent/act/watch.ts";
+import { changedTiles } from "../../../sight/difference.ts";
+import { decodePng } from "../../../sight/raster.ts";
+import type { Session } from "../cdp/connection.ts";
+import type { World } from "./world.ts";
+
+/** Long enough to see a clock's next tick. */
+const STILLNESS_MS = 1100;
+/** What moves by itself is taken to reach this far between two pictures. */
+const MOTION_REACH = 48;
+const FOCUS_RING = 8;
+
+export type PixelFinding = "changed" | "same" | "restless";
+
+export class PixelWatch {
+  private constructor(
+    private readonly session: Session,
+    private readonly screenWidth: number,
+    readonly canvases: Canvases,
+    /** Two pictures from before the input, whose difference is the canvas's own motion. */
+    private readonly before: [string, string],
+  ) {}
+
+  static async start(session: Session, main: World, canvases: Canvases): Promise<PixelWatch> {
+    const { view } = await main.call("layout");
+    return new PixelWatch(session, view.width, canvases, [await shoot(session), await shoot(session)]);
+  }
+
+  /** `at` is where the pointer acted. With `isDrawnByStep`, any difference is the step's. */
+  async compare(isDrawnByStep: boolean, at: Point | undefined): Promise<PixelFinding> {
+    const [earliest, before] = this.before;
+    const after = await shoot(this.session);
+    if (after === before) return "same";
+    const [beforePixels, afterPixels] = [decodePng(before), decodePng(after)];
+    let unexplained = this.differences(beforePixels, afterPixels);
+    if (unexplained.length === 0) return "same";
+    if (isDrawnByStep) return "changed";
+
+    const explain = (motion: Rect[]): void => {
+      const reach = motion.map((tile) => grow(tile, MOTION_REACH));
+      unexplained = unexplained.filter((tile) => !reach.some((area) => overlaps(area, tile)));
+    };
+    if (earliest !== before) explain(this.differences(decodePng(earliest), beforePixels));
+    const isUnderPointer = (tile: Rect): boolean => at !== undefined && encloses(tile, { ...at, width: 0, height: 0 });
+    for (const end = Date.now() + STILLNESS_MS; unexplained.length > 0 && Date.now() < end; ) {
+      const later = await shoot(this.session);
+      if (earliest === before && unexplained.some(isUnderPointer)) return "changed";
+      if (later !== after) explain(this.differences(afterPixels, decodePng(later)));
+    }
+    return unexplained.length > 0 ? "changed" : "restless";
+  }
+
+  private differences(a: Raster, b: Raster): Rect[] {
+    const scale = this.screenWidth / a.width;
+    const { boxes, dressing } = this.canvases;
+    return changedTiles(a, b)
+      .map((tile) => mapRect({ a: scale, b: 0, c: 0, d: scale, e: 0, f: 0 }, tile))
+      .filter((tile) => boxes.some((box) => overlaps(grow(box, -FOCUS_RING), tile)))
+      .filter((tile) => !dressing.some((box) => overlaps(grow(box, FOCUS_RING), tile)));
+  }
+}
+
+/** The whole screen, since a cut-out would make the browser resize the page for a moment. */
+async function shoot(session: Session): Promise<string> {
+  return (await session.send("Page.captureScreenshot", { optimizeForSpeed: true })).data;
+}
