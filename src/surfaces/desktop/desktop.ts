@@ -1,0 +1,56 @@
+import { EventEmitter } from "node:events";
+import { Progress } from "../../core/progress.ts";
+import { SESSION_VARIABLES, type Settings } from "../../core/settings.ts";
+import { Helper } from "../../helpers/helper.ts";
+import type { DesktopEvent, DesktopService, WindowInfo } from "./helper/service.ts";
+
+const HELPER_VARIABLES = [...SESSION_VARIABLES, "HOME", "PATH", "AT_SPI_BUS_ADDRESS", "HANDEYE_DESKTOP_BACKEND"];
+const RELEASE_MS = 5000;
+
+export const SCREEN: WindowInfo = { id: "screen", title: "Whole screen", app: "", kind: "main", isTerminal: true };
+
+export function helperEnvOf({ env }: Settings): Record<string, string> {
+  return Object.fromEntries(HELPER_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
+}
+
+/** The hub's line to one login session. It emits `windows` when their list has changed. */
+export class Desktop extends EventEmitter {
+  readonly helper: Helper<DesktopService>;
+  windows: WindowInfo[] = [];
+  private isRecovering = false;
+
+  constructor(
+    readonly name: string,
+    readonly env: Record<string, string>,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    this.helper = new Helper({
+      name: "Handeye's helper for the desktop",
+      entry: "./desktop.js",
+      env,
+      onEvent: ({ windows }: DesktopEvent) => this.learn(windows),
+      onLost: () => this.recover(),
+    });
+  }
+
+  async list(progress: Progress): Promise<WindowInfo[]> {
+    this.learn(await this.helper.call("windows", progress));
+    return this.windows;
+  }
+
+  private learn(windows: WindowInfo[]): void {
+    this.windows = windows;
+    this.emit("windows");
+  }
+
+  /** A helper that died in a drag has left a button down, and one whose display is gone has no windows any more. */
+  private recover(): void {
+    if (this.listenerCount("windows") === 0 || this.isRecovering) return;
+    const progress = new Progress(new AbortController().signal, RELEASE_MS);
+    this.isRecovering = true;
+    void Promise.all([this.list(progress), this.helper.call("releaseInput", progress)])
+      .catch(() => this.emit("lost"))
+      .finally(() => Object.assign(this, { isRecovering: false }));
+  }
+}

@@ -1,0 +1,216 @@
+/** Tells what a step did from what a window does by itself. A desktop gives no causes, so time has to tell. */
+
+import { areaOf, grow, overlaps, type Rect, scaleRect, shift } from "../../../core/geometry.ts";
+import { flatten, type UiNode } from "../../../core/node.ts";
+import { type Progress, SETTLE_CAP_MS } from "../../../core/progress.ts";
+import type { Effect } from "../../../core/surface.ts";
+import { changedPatches } from "../../../sight/difference.ts";
+import type { BoundWindow, Sample } from "./bound-window.ts";
+import { isWorking } from "./processes.ts";
+import { WindowGone } from "./scene.ts";
+
+/** A few frames without a sign end a burst of drawing. */
+const QUIET_MS = 60;
+/** A window that never rests is looked at after this long. */
+const RESTLESS_MS = 600;
+/** How long a first effect may take. GTK 4 shows a button as pressed for 250 ms before it acts. */
+const GRACE_MS = 600;
+/** Long enough to see a clock's next tick. */
+const STILLNESS_MS = 1100;
+const MOTION_REACH = 48;
+const FOCUS_RING = 6;
+/** Where the caret of a terminal blinks, a block of at most this area comes and goes. */
+const BLOCK_CARET = 600;
+
+export interface Watching {
+  /** Where hover, press and focus may restyle things. */
+  dressing: Rect[];
+  /** Moving the focus or the caret is an effect. */
+  focusCounts: boolean;
+  /** The node that the step is aimed at. */
+  key?: string;
+}
+
+interface Change {
+  effect: Effect;
+  /** The node, or the pixels. */
+  key?: string;
+  box?: Rect;
+  /** A clock or an animation could have done it. */
+  mayBeAmbient: boolean;
+}
+
+function treeChanges(before: Sample, after: Sample, { focusCounts }: Watching): Change[] {
+  const lineOf = ({ role, name, value, cells, states, concealed }: UiNode): string =>
+    JSON.stringify([role, name, value, cells, concealed, states?.filter((state) => state !== "focused")]);
+  const [old, now] = [before, after].map(
+    ({ content }) => new Map(flatten(content.nodes).map((node) => [node.key ?? node.name, node])),
+  ) as [Map<string, UiNode>, Map<string, UiNode>];
+  const withoutNumbers = (line: string): string => line.replace(/[\d.]+/g, "");
+  const changes = [...new Set([...old.keys(), ...now.keys()])].flatMap((key): Change[] => {
+    const [was, is] = [old.get(key), now.get(key)].map((node) => (node ? lineOf(node) : "")) as [string, string];
+    return was === is
+      ? []
+      : [
+          {
+            effect: { kind: "content" },
+            key,
+            box: (now.get(key) ?? old.get(key))?.bounds,
+            mayBeAmbient: withoutNumbers(was) === withoutNumbers(is),
+          },
+        ];
+  });
+  const [was, is] = [before, after].map(({ content }) =>
+    [...content.sources.values()].findLast(({ states }) => states.includes("focused")),
+  );
+  if ((focusCounts || is?.isEditable) && (was?.key !== is?.key || was?.selection !== is?.selection))
+    changes.push({ effect: { kind: "focus" }, mayBeAmbient: false });
+  return changes;
+}
+
+function pixelChanges(before: Sample, after: Sample, { dressing, focusCounts }: Watching): Change[] {
+  if (!before.raster || !after.raster) return [];
+  const { area } = after.group;
+  const density = after.raster.width / area.width;
+  const patches = changedPatches(before.raster, after.raster).map(({ box, shape }) => ({
+    shape,
+    box: shift(scaleRect(box, 1 / density), area.x, area.y),
+  }));
+  // A caret that blinks is one stroke, and one that moves is two.
+  const hasCaretMoved = focusCounts && patches.filter(({ shape }) => shape === "caret").length > 1;
+  const isDressing = (box: Rect): boolean =>
+    dressing.some((part) => areaOf(box) <= areaOf(grow(part, FOCUS_RING * 2)) && overlaps(grow(part, FOCUS_RING), box));
+  return patches
+    .filter(({ box, shape }) => (shape === "caret" ? hasCaretMoved : shape === "ring" ? focusCounts : !isDressing(box)))
+    .map(({ box }) => ({ effect: { kind: "pixels", detail: "only in its pixels" }, box, mayBeAmbient: true }));
+}
+
+function changesBetween(before: Sample, after: Sample, watching: Watching): Change[] {
+  const outline = ({ group }: Sample): string =>
+    JSON.stringify((group.windows.length > 0 ? group.windows : group.all).map(({ id, bounds }) => [id, bounds]));
+  const siblings = ({ group }: Sample): number => group.all.filter(({ pid }) => pid === group.windows[0]?.pid).length;
+  if (outline(before) !== outline(after) || siblings(after) > siblings(before))
+    return [{ effect: { kind: "dialog" }, mayBeAmbient: false }];
+  const [oldTitle = "", title = ""] = [before, after].map(({ group }) => group.windows[0]?.title);
+  const inTitle: Change[] =
+    title === oldTitle
+      ? []
+      : [
+          {
+            effect: { kind: "content" },
+            key: "title",
+            mayBeAmbient: title.replace(/\d/g, "") === oldTitle.replace(/\d/g, ""),
+          },
+        ];
+  const inTree = treeChanges(before, after, watching);
+  // The pixels of what the tree has told are the same change.
+  const isTold = ({ box }: Change): boolean => inTree.some((change) => change.box && box && overlaps(change.box, box));
+  return [...inTitle, ...inTree, ...pixelChanges(before, after, watching).filter((change) => !isTold(change))];
+}
+
+export interface Outcome {
+  effects: Effect[];
+  /** Unset once the window has closed. */
+  after?: Sample;
+  doubts: string[];
+  pending: string[];
+}
+
+/** What happened since the last step says whether the window changes by itself. */
+export function learnWhetherCalm(window: BoundWindow, now: Sample): void {
+  const last = window.lastSample;
+  if (!last) return;
+  if (changesBetween(last, now, { dressing: [], focusCounts: false }).length > 0) window.isCalm = false;
+  else if (now.at - last.at >= STILLNESS_MS) window.isCalm = true;
+}
+
+/** Follows one step, from just before its input. */
+export class Verifier {
+  constructor(
+    private readonly window: BoundWindow,
+    private readonly before: Sample,
+    private readonly watching: Watching,
+  ) {}
+
+  /** With `hasArrived`, the verdict comes from a field's value, so that alone is waited for. Trees lag behind keys. */
+  async settle(progress: Progress, hasArrived?: (after: Sample) => boolean): Promise<Outcome> {
+    const cap = progress.allow(Math.min(SETTLE_CAP_MS, progress.remainingMs));
+    try {
+      let after = await this.rested(cap);
+      const grace = cap.allow(GRACE_MS);
+      let changes = changesBetween(this.before, after, this.watching);
+      // A key of a calculator lights up and is put out again by the application, which shows that it has acted.
+      const hasFlashed = (): boolean => this.window.signs.toggled?.has(this.watching.key ?? "") ?? false;
+      while (!(hasArrived?.(after) ?? (changes.length > 0 || hasFlashed())) && grace.remainingMs > 0) {
+        await this.window.signs.after(this.window.seenSigns, grace);
+        after = await this.rested(cap);
+        changes = changesBetween(this.before, after, this.watching);
+      }
+      const doubts: string[] = [];
+      if (hasFlashed())
+        changes.push({
+          effect: { kind: "state", detail: changes.length > 0 ? undefined : "it lit up for a moment" },
+          mayBeAmbient: false,
+        });
+      if (!hasArrived && changes.length > 0 && changes.every((change) => change.mayBeAmbient) && !this.window.isCalm) {
+        [changes, after] = await this.withoutAmbient(changes, after, cap);
+        if (changes.length === 0 && after.content.absence)
+          doubts.push("a part of it moves by itself, which may hide an effect there; look before you repeat it");
+      }
+      if (!after.raster && after.content.absence)
+        doubts.push("this window gives neither a tree nor a picture to check it by");
+      this.window.lastSample = after;
+      return { effects: changes.map(({ effect }) => effect), after, doubts, pending: [] };
+    } catch (error) {
+      if (error instanceof WindowGone)
+        return { effects: [{ kind: "closed", detail: "the window closed" }], doubts: [], pending: [] };
+      throw error;
+    }
+  }
+
+  /** The window once its application has worked off the input and stopped drawing. */
+  private async rested(cap: Progress): Promise<Sample> {
+    const { window } = this;
+    const [main] = this.before.group.windows;
+    const isBusy = (): boolean => isWorking(main?.pid);
+    // An application that quits on the step never answers, so its windows are watched meanwhile.
+    while (
+      main &&
+      (await window.platform.system.answers?.(main, cap.allow(Math.min(200, cap.remainingMs)))) === false &&
+      cap.remainingMs > 0
+    )
+      await window.group(cap);
+    await window.signs.quietFor(QUIET_MS, cap.allow(Math.min(RESTLESS_MS, cap.remainingMs)), isBusy);
+    window.seenSigns = window.signs.count;
+    return window.sample(cap.allow(Math.max(cap.remainingMs, STILLNESS_MS)));
+  }
+
+  /** What changes again while nothing is done to the window was not the step's doing. */
+  private async withoutAmbient(found: Change[], first: Sample, cap: Progress): Promise<[Change[], Sample]> {
+    const { window, watching } = this;
+    const watch = cap.allow(STILLNESS_MS);
+    let [changes, last, motions] = [found, first, 0];
+    while (changes.length > 0 && watch.remainingMs > 0) {
+      await window.signs.after(window.seenSigns, watch);
+      await window.signs.quietFor(QUIET_MS / 2, watch.allow(QUIET_MS));
+      window.seenSigns = window.signs.count;
+      const now = await window.sample(cap.allow(SETTLE_CAP_MS));
+      const motion = changesBetween(last, now, { ...watching, focusCounts: false });
+      last = now;
+      // The rest of the step's own work is told from a clock by what it leaves.
+      if (motion.some((change) => !change.mayBeAmbient)) return [changesBetween(this.before, now, watching), now];
+      motions += motion.length;
+      const explains = (moved: Change, { key, box }: Change): boolean => {
+        if (key !== undefined || !box || !moved.box) return key === moved.key;
+        const reach =
+          areaOf(moved.box) <= BLOCK_CARET && areaOf(box) > areaOf(moved.box) * 8
+            ? undefined
+            : grow(moved.box, MOTION_REACH);
+        return reach !== undefined && overlaps(reach, box) && areaOf(box) <= areaOf(reach) * 2;
+      };
+      changes = changes.filter((change) => !motion.some((moved) => explains(moved, change)));
+    }
+    window.isCalm = motions === 0;
+    return [changes, last];
+  }
+}

@@ -1,0 +1,141 @@
+/** Types any text on any layout: what the layout lacks is put on keys that it leaves unused. */
+
+import { HandeyeError } from "../../../../core/errors.ts";
+import type { Chord } from "../../../../core/keys.ts";
+import type { Display, Requester } from "./display.ts";
+
+const [KEY_PRESS, KEY_RELEASE] = [2, 3];
+/** The lowest code, which toolkits ignore. */
+const NO_KEY = 8;
+const CORE_KEYBOARD = 0x100;
+const CAPS_LOCK = 2;
+const UNICODE = 0x1000000;
+/** Long after the last application has read them, borrowed keys are given back. */
+const GIVE_BACK_MS = 2000;
+
+const READING_MS = { keys: 150, layout: 10 };
+
+/** Returns once the application has read all events so far or, if it never says so, after `guessMs`. */
+type UntilRead = (guessMs: number) => Promise<unknown>;
+
+const KEYSYMS: Record<string, number> = {
+  ...{
+    Backspace: 0xff08,
+    Tab: 0xff09,
+    Enter: 0xff0d,
+    Escape: 0xff1b,
+    Delete: 0xffff,
+    Insert: 0xff63,
+    ContextMenu: 0xff67,
+  },
+  ...{ Home: 0xff50, ArrowLeft: 0xff51, ArrowUp: 0xff52, ArrowRight: 0xff53, ArrowDown: 0xff54 },
+  ...{ PageUp: 0xff55, PageDown: 0xff56, End: 0xff57 },
+  ...{ Shift: 0xffe1, Control: 0xffe3, ControlOrMeta: 0xffe3, Alt: 0xffe9, Meta: 0xffeb },
+  ...Object.fromEntries(Array.from({ length: 12 }, (_, i) => [`F${i + 1}`, 0xffbe + i])),
+};
+
+export function keysymOf(key: string): number {
+  const code = key.codePointAt(0) as number;
+  return KEYSYMS[key] ?? (code < 0x100 ? code : UNICODE + code);
+}
+
+export class Keyboard {
+  /** The keys that we have borrowed, with the keysym on each. */
+  private readonly borrowed = new Map<number, number>();
+  private givingBack?: NodeJS.Timeout;
+
+  constructor(
+    private readonly display: Display,
+    private readonly xtest: Requester,
+    private readonly xkb: Requester | undefined,
+  ) {}
+
+  async strike(chords: Chord[], untilRead: UntilRead): Promise<void> {
+    clearTimeout(this.givingBack);
+    // The server takes the layout of whichever keyboard was used last, so ours is used once, on a key with no meaning.
+    for (const type of [KEY_PRESS, KEY_RELEASE]) this.send(type, NO_KEY);
+    const layout = await this.readLayout();
+    const state = await this.xkb?.ask<{ lockedMods: number; lockedGroup: number }>("GetState", CORE_KEYBOARD);
+    const isShifted = state && (state.lockedGroup !== 0 || (state.lockedMods & CAPS_LOCK) !== 0);
+    const lock = (mods: number, group: number): void =>
+      this.xkb?.send("LatchLockState", CORE_KEYBOARD, CAPS_LOCK, mods & CAPS_LOCK, true, group, 0, 0, false, 0);
+    if (isShifted) lock(0, 0);
+    try {
+      for (let rest = chords; rest.length > 0; ) {
+        const isLacking = rest.some((chord) => this.lacks(chord, layout));
+        const count = await this.provideFor(rest, layout, untilRead);
+        // Chromium hears of a new layout on another connection than of keys, so a key could overtake it.
+        if (isLacking) await untilRead(READING_MS.layout);
+        for (const chord of rest.slice(0, count)) this.sendChord(chord, layout);
+        rest = rest.slice(count);
+      }
+    } finally {
+      if (isShifted) lock(state.lockedMods, state.lockedGroup);
+      this.givingBack = setTimeout(() => this.giveBack(), GIVE_BACK_MS);
+      await this.display.flush();
+    }
+  }
+
+  giveBack(): void {
+    for (const code of this.borrowed.keys()) this.display.send("ChangeKeyboardMapping", code, 2, [0, 0]);
+    this.borrowed.clear();
+  }
+
+  private async readLayout(): Promise<Map<number, number[]>> {
+    const { min_keycode: first, max_keycode: last } = this.display.setup;
+    const rows = await this.display.ask<number[][]>("GetKeyboardMapping", first, last - first + 1);
+    return new Map(rows.map((row, i) => [first + i, row]));
+  }
+
+  private unusedIn(layout: Map<number, number[]>): number[] {
+    return [...layout]
+      .flatMap(([code, row]) => (code > NO_KEY && row.every((keysym) => keysym === 0) ? code : []))
+      .reverse();
+  }
+
+  private find(keysym: number, layout: Map<number, number[]>): { code: number; needsShift: boolean } | undefined {
+    for (const level of [0, 1])
+      for (const [code, row] of layout) if (row[level] === keysym) return { code, needsShift: level === 1 };
+    return undefined;
+  }
+
+  private lacks({ key }: Chord, layout: Map<number, number[]>): boolean {
+    return !this.find(keysymOf(key), layout);
+  }
+
+  /** Borrows keys for as many of the chords as it can, and says how many those are. */
+  private async provideFor(chords: Chord[], layout: Map<number, number[]>, untilRead: UntilRead): Promise<number> {
+    let unused = this.unusedIn(layout);
+    if (unused.length === 0 && this.lacks(chords[0] as Chord, layout)) {
+      await untilRead(READING_MS.keys);
+      unused = [...this.borrowed.keys()];
+      for (const code of unused) layout.set(code, [0, 0]);
+      if (unused.length === 0)
+        throw new HandeyeError(
+          "the keyboard layout lacks that character, and has no unused key to put it on; switch the layout",
+        );
+    }
+    for (const [i, chord] of chords.entries()) {
+      if (!this.lacks(chord, layout)) continue;
+      const [code, keysym] = [unused.shift(), keysymOf(chord.key)];
+      if (code === undefined) return i;
+      this.display.send("ChangeKeyboardMapping", code, 2, [keysym, keysym]);
+      this.borrowed.set(code, keysym);
+      layout.set(code, [keysym, keysym]);
+    }
+    return chords.length;
+  }
+
+  private sendChord({ modifiers, key }: Chord, layout: Map<number, number[]>): void {
+    const { code, needsShift } = this.find(keysymOf(key), layout) as { code: number; needsShift: boolean };
+    const held = [...new Set([...modifiers, ...(needsShift ? ["Shift"] : [])])].flatMap(
+      (name) => this.find(keysymOf(name), layout)?.code ?? [],
+    );
+    for (const down of [...held, code]) this.send(KEY_PRESS, down);
+    for (const up of [code, ...held.reverse()]) this.send(KEY_RELEASE, up);
+  }
+
+  private send(type: number, code: number): void {
+    this.xtest.send("FakeInput", type, code, 0, this.display.root, 0, 0);
+  }
+}

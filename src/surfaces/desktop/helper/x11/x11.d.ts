@@ -1,0 +1,20 @@
+/** The part of the `x11` package that we use. Its requests are called by name, through `Display`. */
+declare module "x11" {
+  import type { EventEmitter } from "node:events";
+
+  export interface Client extends EventEmitter {
+    AllocID(): number;
+  }
+
+  export interface Setup {
+    client: Client;
+    screen: { root: number }[];
+    min_keycode: number;
+    max_keycode: number;
+  }
+
+  export function createClient(
+    options: { display: string; shm: false },
+    done: (error: Error | undefined, setup: Setup) => void,
+  ): Client;
+}

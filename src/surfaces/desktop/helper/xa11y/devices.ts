@@ -1,0 +1,52 @@
+import type { InputSim } from "@crowecawcaw/xa11y";
+import type { Point } from "../../../../core/geometry.ts";
+import type { Chord } from "../../../../core/keys.ts";
+import type { MouseButton, WheelDirection } from "../platform.ts";
+
+const KEY_NAMES: Record<string, string> = {
+  " ": "Space",
+  Control: "Ctrl",
+  ControlOrMeta: process.platform === "darwin" ? "Meta" : "Ctrl",
+};
+
+/** The mouse and keyboard through xa11y, for macOS. It has run only on Linux. */
+export class Xa11yDevices {
+  private at: Point = { x: 0, y: 0 };
+  private readonly held = new Set<MouseButton>();
+
+  /** `input` throws where the system does not allow it. */
+  constructor(private readonly input: () => InputSim) {}
+
+  async move(point: Point): Promise<void> {
+    this.at = point;
+    await this.input().moveTo([Math.round(point.x), Math.round(point.y)]);
+  }
+
+  async button(button: MouseButton, isDown: boolean): Promise<void> {
+    await (isDown ? this.input().mouseDown(button) : this.input().mouseUp(button));
+    this.held[isDown ? "add" : "delete"](button);
+  }
+
+  doubleClick(): Promise<void> {
+    return this.input().doubleClick([Math.round(this.at.x), Math.round(this.at.y)]);
+  }
+
+  wheel(direction: WheelDirection, notches: number): Promise<void> {
+    const [across, down] = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] }[direction] as [number, number];
+    return this.input().scroll([Math.round(this.at.x), Math.round(this.at.y)], across * notches, down * notches);
+  }
+
+  press({ modifiers, key }: Chord): Promise<void> {
+    const isCapital = /^[A-Z]$/.test(key);
+    const held = [...new Set([...modifiers, ...(isCapital ? ["Shift"] : [])])].map((name) => KEY_NAMES[name] ?? name);
+    return this.input().chord(isCapital ? key.toLowerCase() : (KEY_NAMES[key] ?? key), held);
+  }
+
+  type(text: string): Promise<void> {
+    return this.input().typeText(text);
+  }
+
+  async releaseInput(): Promise<void> {
+    for (const button of this.held) await this.button(button, false);
+  }
+}
