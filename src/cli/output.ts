@@ -1,0 +1,38 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import type { Command } from "commander";
+import { quote } from "../core/text.ts";
+import { HubConnection } from "../hub/connection.ts";
+import { homeOf } from "../hub/settings.ts";
+import type { Image } from "../tools/tool.ts";
+
+export const EXIT = { ok: 0, failed: 1, usage: 2 };
+
+/** A terminal shows no pictures, so each goes to a file. */
+function saveImage({ base64, mimeType }: Image): string {
+  const folder = path.join(homeOf(process.env, process.cwd()), "downloads");
+  const file = path.join(folder, `screenshot-${Date.now()}-${process.pid}.${mimeType === "image/png" ? "png" : "jpg"}`);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(file, base64, "base64");
+  return file;
+}
+
+/** Calls a tool as the shell's client, prints the reply and sets the exit status. */
+export async function callAndPrint(command: Command, tool: string, args: unknown): Promise<void> {
+  const { as: name = "shell", json } = command.optsWithGlobals<{ as?: string; json?: boolean }>();
+  const hub = new HubConnection({ name, desktop: "full" });
+  const {
+    text,
+    isError = false,
+    isUsageError,
+    images = [],
+    data,
+  } = await hub.call(tool, args, { caller: `cli:${name}` });
+  await hub.close();
+
+  const files = images.map((image) => image.path ?? saveImage(image));
+  const unmentioned = files.filter((_, i) => !images[i]?.path).map((file) => `picture saved to ${quote(file)}`);
+  if (json) console.log(JSON.stringify({ ok: !isError, text, ...data, ...(files.length > 0 && { images: files }) }));
+  else (text.startsWith("error: ") && !data ? console.error : console.log)([text, ...unmentioned].join("\n"));
+  process.exitCode = isUsageError ? EXIT.usage : isError ? EXIT.failed : EXIT.ok;
+}

@@ -1,0 +1,116 @@
+import { constants, copyFileSync, existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { fileURLToPath } from "node:url";
+import writeFileAtomic from "write-file-atomic";
+import { codeOf, messageOf } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import { forgetSession, recordSession } from "../../hub/login-session.ts";
+import { homeOf, readUserFile } from "../../hub/settings.ts";
+import { EXIT } from "../output.ts";
+import { type ClientConfig, installedClients, type Launch } from "./clients.ts";
+import { register, unregister } from "./merge.ts";
+import { installLanguage, installPaddle } from "./ocr.ts";
+
+interface SetupOptions {
+  dryRun?: boolean;
+  remove?: boolean;
+  ocr: boolean;
+  ocrLanguage?: string[];
+}
+
+/** Absolute paths, since a client that starts from the desktop has no shell's PATH. */
+function ourLaunch(): Launch {
+  const cli = realpathSync(fileURLToPath(new URL("./cli.js", import.meta.url)));
+  const env: Launch["env"] = process.env.HANDEYE_HOME ? { HANDEYE_HOME: homeOf(process.env, process.cwd()) } : {};
+  return { command: process.execPath, args: [cli, "mcp"], env };
+}
+
+/** Never replaces an earlier backup, which may be the only copy of the file as the user left it. */
+function backUp(file: string): string {
+  for (let count = 1; ; count++) {
+    const backup = `${file}.handeye-backup${count > 1 ? `-${count}` : ""}`;
+    try {
+      copyFileSync(file, backup, constants.COPYFILE_EXCL);
+      return backup;
+    } catch (error) {
+      if (codeOf(error) !== "EEXIST") throw error;
+    }
+  }
+}
+
+function update(
+  config: ClientConfig,
+  launch: Launch,
+  { dryRun, remove }: SetupOptions,
+): { report: string; isChanged: boolean } {
+  const file = quote(config.file);
+  const text = readUserFile(config.file) ?? "";
+  const edited = remove ? unregister(config, text) : register(config, text, launch);
+  if (edited === text) return { report: `${remove ? "not" : "already"} registered in ${file}`, isChanged: false };
+  if (dryRun) return { report: `would be ${remove ? "removed from" : "registered in"} ${file}`, isChanged: false };
+
+  const backup = existsSync(config.file) ? `; backup in ${quote(backUp(config.file))}` : "";
+  writeFileAtomic.sync(config.file, edited);
+  return { report: `${remove ? "removed from" : "registered in"} ${file}${backup}`, isChanged: true };
+}
+
+function prepareDesktop({ dryRun = false, remove, ocr, ocrLanguage = [] }: SetupOptions): void {
+  const home = homeOf(process.env, process.cwd());
+  if (remove) {
+    if (!dryRun) forgetSession(home);
+    return;
+  }
+  if (process.platform === "linux" && !dryRun) {
+    const isRecorded = recordSession(home, process.env);
+    console.log(
+      `Desktop: ${isRecorded ? "recorded, since clients do not pass its address on" : "none here; to drive windows, run setup again from a terminal on the desktop"}`,
+    );
+  }
+  const attempt = (name: string, install: () => string): boolean => {
+    try {
+      console.log(`${name}: ${install()}`);
+      return true;
+    } catch (error) {
+      console.log(
+        `${name}: not installed, because ${messageOf(error)}. The built-in OCR still works; run setup again to retry.`,
+      );
+      return false;
+    }
+  };
+  if (ocr) attempt("PP-OCR", () => installPaddle(home, dryRun));
+  for (const code of ocrLanguage) {
+    if (!attempt(`OCR language ${quote(code, 20)}`, () => installLanguage(home, code, dryRun)))
+      process.exitCode = EXIT.failed;
+  }
+}
+
+export function runSetup(options: SetupOptions): void {
+  const launch = ourLaunch();
+  const configs = installedClients(process.platform, homedir(), process.env);
+  const changed = new Set<string>();
+  for (const config of configs) {
+    try {
+      const { report, isChanged } = update(config, launch, options);
+      console.log(`${config.client}: ${report}`);
+      if (isChanged) changed.add(config.client);
+    } catch (error) {
+      const cause = messageOf(error).replace(quote(config.file), "it").replace(/\.$/, "");
+      console.log(`${config.client}: left ${quote(config.file)} alone, because ${cause}. Mend it and run setup again.`);
+      process.exitCode = EXIT.failed;
+    }
+  }
+
+  prepareDesktop(options);
+
+  if (changed.size > 0)
+    console.log(
+      `\nRestart ${[...changed].join(", ")} to ${options.remove ? "finish" : "start using Handeye"}. Quit fully: some clients rewrite their file as they exit.`,
+    );
+  if (configs.length === 0) console.log("No MCP client was found.");
+  if (!options.remove && (configs.length === 0 || options.dryRun)) {
+    const { command, args, env } = launch;
+    console.log(
+      `\nThe entry, for any client:\n${JSON.stringify({ mcpServers: { handeye: { command, args, ...(Object.keys(env).length > 0 && { env }) } } }, null, 2)}`,
+    );
+  }
+}

@@ -1,0 +1,53 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { chmodSync, mkdtempSync, rmSync } from "node:fs";
+import type { Server } from "node:net";
+import path from "node:path";
+import { lock } from "proper-lockfile";
+import writeFileAtomic from "write-file-atomic";
+import { addressFile, dial } from "./protocol.ts";
+
+/** The longest socket path that every Unix takes. */
+const SOCKET_PATH_LIMIT = 100;
+
+function newAddress(home: string): { address: string; leftover?: string } {
+  // A name that nobody can guess is one that no other user can take first.
+  if (process.platform === "win32") return { address: `\\\\.\\pipe\\handeye-${randomUUID()}` };
+  const address = path.join(home, "hub.sock");
+  if (Buffer.byteLength(address) <= SOCKET_PATH_LIMIT) {
+    rmSync(address, { force: true });
+    return { address };
+  }
+  const leftover = mkdtempSync("/tmp/handeye-");
+  return { address: path.join(leftover, "hub.sock"), leftover };
+}
+
+/**
+ * Makes `server` the one hub of this home, unless another is. Gives the function that gives the place up.
+ * The lock is held only for this moment, so a hub that is killed later leaves none behind.
+ */
+export async function claimHome(home: string, server: Server): Promise<(() => void) | undefined> {
+  const retries = { retries: 400, minTimeout: 10, maxTimeout: 50 };
+  const unlock = await lock(addressFile(home), { realpath: false, stale: 5000, retries });
+  try {
+    const rival = await dial(home);
+    rival?.destroy();
+    if (rival) return undefined;
+
+    const { address, leftover } = newAddress(home);
+    const umask = process.umask(0o077);
+    await once(server.listen(address), "listening").finally(() => process.umask(umask));
+    if (process.platform !== "win32") chmodSync(address, 0o600);
+    await writeFileAtomic(addressFile(home), JSON.stringify({ version: 1, address, pid: process.pid }), {
+      mode: 0o600,
+      fsync: false,
+    });
+    return () => {
+      rmSync(addressFile(home), { force: true });
+      server.close();
+      if (leftover) rmSync(leftover, { recursive: true, force: true });
+    };
+  } finally {
+    await unlock();
+  }
+}

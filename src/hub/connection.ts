@@ -1,0 +1,135 @@
+import { once } from "node:events";
+import type { Socket } from "node:net";
+import { HandeyeError, messageOf } from "../core/errors.ts";
+import type { Settings } from "../core/settings.ts";
+import type { Request } from "../tools/runner.ts";
+import type { Reply } from "../tools/tool.ts";
+import { BUILD, dial, type FromHub, type Greeting, receive, send } from "./protocol.ts";
+import { homeOf, readSettings } from "./settings.ts";
+import { reachHub } from "./starter.ts";
+
+const MAX_ATTEMPTS = 5;
+const GREETING_MS = 20_000;
+
+export interface ConnectOptions {
+  /** Clients of one name share their targets, which outlast the connection. Without one, targets close with it. */
+  name?: string;
+  /** Where settings are read from. Default: this process's environment. */
+  env?: Settings["env"];
+  /** What relative paths start from. Default: this process's working folder. */
+  cwd?: string;
+  /** What `HANDEYE_DESKTOP` is when the user has not set it. Default: `windows`. */
+  desktop?: Settings["desktop"];
+}
+
+export interface CallOptions {
+  /** Stops the work. */
+  signal?: AbortSignal;
+  /** What the log calls this client. */
+  caller?: string;
+  answerWithinMs?: Request["answerWithinMs"];
+}
+
+function closed(socket: Socket): Promise<unknown> {
+  return socket.closed ? Promise.resolve() : new Promise((resolve) => socket.once("close", resolve));
+}
+
+const errorReply = (text: string): Reply => ({ text: `error: ${text}`, isError: true });
+
+/** A client's line to the hub. It connects with the first call, and again after the hub has ended. */
+export class HubConnection {
+  private socket?: Promise<Socket>;
+  private lastId = 0;
+  private readonly waiting = new Map<number, (reply: Reply) => void>();
+
+  constructor(private readonly options: ConnectOptions = {}) {}
+
+  /** Calls a tool. A failure is a reply with `isError`; a call is never sent twice. */
+  async call(
+    tool: string,
+    args: unknown = {},
+    { signal, caller = "library", answerWithinMs }: CallOptions = {},
+  ): Promise<Reply> {
+    const { env = process.env, cwd = process.cwd() } = this.options;
+    let socket: Socket;
+    let settings: Settings;
+    try {
+      settings = readSettings({ ...env }, cwd, this.options.desktop);
+      this.socket ??= this.open(settings.home).catch((error) => {
+        this.socket = undefined;
+        throw error;
+      });
+      socket = await this.socket;
+    } catch (error) {
+      return errorReply(messageOf(error));
+    }
+    if (signal?.aborted) return errorReply("The call was cancelled.");
+    if (socket.closed) return errorReply("Handeye's hub has just ended, so nothing was done. Try again.");
+
+    const id = ++this.lastId;
+    const cancel = (): void => send(socket, { type: "cancel", id });
+    signal?.addEventListener("abort", cancel);
+    send(socket, { type: "call", id, caller, request: { tool, args, settings, answerWithinMs } });
+    return new Promise<Reply>((resolve) => this.waiting.set(id, resolve)).finally(() => {
+      this.waiting.delete(id);
+      signal?.removeEventListener("abort", cancel);
+    });
+  }
+
+  async close(): Promise<void> {
+    const socket = await this.socket?.catch(() => undefined);
+    if (socket) await closed(socket.destroy());
+  }
+
+  private async open(home: string): Promise<Socket> {
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const socket = await reachHub(home);
+      const greeting = socket && (await this.greet(socket));
+      if (socket && greeting?.type === "welcome") {
+        socket.on("close", () => this.onLost());
+        return socket;
+      }
+      if (greeting?.type === "other_build") {
+        socket?.destroy();
+        throw new HandeyeError(
+          `Handeye ${greeting.build} is running and in use, and this is ${BUILD}. Let its work end, or run: handeye stop`,
+        );
+      }
+      if (socket) await closed(socket);
+    }
+    throw new HandeyeError(
+      "Handeye's hub does not answer. End the process that hub.json in Handeye's home names, then try again.",
+    );
+  }
+
+  private greet(socket: Socket): Promise<Greeting | undefined> {
+    const timer = setTimeout(() => socket.destroy(), GREETING_MS);
+    socket.on("close", () => clearTimeout(timer));
+    return new Promise((resolve) => {
+      socket.on("close", () => resolve(undefined));
+      receive<FromHub>(socket, (message) => {
+        if (message.type === "welcome") clearTimeout(timer);
+        if (message.type === "reply") this.waiting.get(message.id)?.(message.reply);
+        else resolve(message);
+      });
+      send(socket, { type: "hello", build: BUILD, name: this.options.name });
+    });
+  }
+
+  private onLost(): void {
+    this.socket = undefined;
+    const reply = errorReply(
+      "Handeye's hub ended during the call, and its tabs with it. Whether the call took effect is unknown. Use open to go on.",
+    );
+    for (const resolve of this.waiting.values()) resolve(reply);
+  }
+}
+
+/** Ends the hub of this home and its browser. Says whether one was running. */
+export async function stopHub(env: Settings["env"], cwd: string): Promise<boolean> {
+  const socket = await dial(homeOf(env, cwd));
+  if (!socket) return false;
+  send(socket.resume(), { type: "stop" });
+  await once(socket, "close").catch(() => {});
+  return true;
+}

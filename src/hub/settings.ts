@@ -1,0 +1,114 @@
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import path from "node:path";
+import { parse } from "dotenv";
+import { codeOf, HandeyeError } from "../core/errors.ts";
+import { parseHostPattern } from "../core/hosts.ts";
+import { SESSION_VARIABLES, type Settings } from "../core/settings.ts";
+import { quote } from "../core/text.ts";
+import { recordedSession } from "./login-session.ts";
+
+type Env = Settings["env"];
+
+const DEFAULT_TIMEOUT_MS = 10_000;
+const LONGEST_TIMEOUT_MS = 3_600_000;
+
+function absolute(given: string, from: string, env: Env): string {
+  return path.resolve(
+    from,
+    given.replace(/^~(?=$|[\\/])/, () => env.HOME ?? env.USERPROFILE ?? homedir()),
+  );
+}
+
+export function homeOf(env: Env, cwd: string): string {
+  return absolute(env.HANDEYE_HOME?.trim() || "~/.handeye", cwd, env);
+}
+
+/** Reads a text file that a person may have edited. Gives nothing if there is none. */
+export function readUserFile(file: string): string | undefined {
+  let text: string;
+  try {
+    text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return undefined;
+    const isEncoding = error instanceof TypeError;
+    throw new HandeyeError(
+      `${quote(file)} ${isEncoding ? "is not UTF-8 text. Save it as UTF-8." : `cannot be read (${codeOf(error)}). Check the path and its permissions.`}`,
+    );
+  }
+  if (text.includes("\0")) throw new HandeyeError(`${quote(file)} is not UTF-8 text. Save it as UTF-8.`);
+  return text;
+}
+
+function wrong(name: string, value: string, wanted: string): HandeyeError {
+  return new HandeyeError(`${name} is ${quote(value, 60)}. Set it to ${wanted}.`);
+}
+
+function parseSwitch(name: string, value: string): boolean {
+  if (/^(1|true|yes|on)$/i.test(value)) return true;
+  if (/^(0|false|no|off)$/i.test(value)) return false;
+  throw wrong(name, value, "1 or 0");
+}
+
+function parseDesktop(value: string): Settings["desktop"] {
+  const mode = (["off", "windows", "full"] as const).find((known) => known === value.toLowerCase());
+  if (mode) return mode;
+  throw wrong("HANDEYE_DESKTOP", value, "off, windows or full");
+}
+
+function parseTimeout(value: string): number {
+  const ms = Number(value);
+  if (/^\d+$/.test(value) && ms >= 1 && ms <= LONGEST_TIMEOUT_MS) return ms;
+  throw wrong("HANDEYE_TIMEOUT_MS", value, `a number of milliseconds from 1 to ${LONGEST_TIMEOUT_MS}, such as 10000`);
+}
+
+function parseEndpoint(value: string): string {
+  const address = /^[\w.-]+:\d+$/.test(value) ? `http://${value}` : value;
+  if (/^(http|ws)s?:\/\//.test(address) && URL.canParse(address)) return address;
+  throw new HandeyeError(
+    "HANDEYE_CDP_URL holds something that is not an http or ws address. Set it to one such as http://127.0.0.1:9222.",
+  );
+}
+
+function parseHosts(value: string): string[] {
+  const entries = value.split(/[\s,;]+/).filter(Boolean);
+  return (entries.length > 0 ? entries : [value]).map((entry) => {
+    const pattern = parseHostPattern(entry);
+    if (pattern) return pattern;
+    throw new HandeyeError(
+      `HANDEYE_ALLOW_HOSTS holds ${quote(entry, 60)}, which is not a host. Set it to a list such as example.com,*.example.com,localhost:3000.`,
+    );
+  });
+}
+
+/** A client's settings: from its own environment, then from `.env` in Handeye's home. */
+export function readSettings(env: Env, cwd: string, desktopDefault: Settings["desktop"] = "windows"): Settings {
+  const home = homeOf(env, cwd);
+  const saved = parse(readUserFile(path.join(home, ".env")) ?? "");
+  const get = (name: string): string | undefined => env[name]?.trim() || saved[name]?.trim() || undefined;
+  const list = (name: string, separator: RegExp): string[] | undefined =>
+    get(name)
+      ?.split(separator)
+      .map((item) => item.trim())
+      .filter(Boolean);
+  const [headless, timeout, browser] = [get("HANDEYE_HEADLESS"), get("HANDEYE_TIMEOUT_MS"), get("HANDEYE_BROWSER")];
+  const given = {
+    ...Object.fromEntries(SESSION_VARIABLES.flatMap((name) => (saved[name] ? [[name, saved[name]]] : []))),
+    ...env,
+  };
+  const [hosts, ocrModels] = [get("HANDEYE_ALLOW_HOSTS"), get("HANDEYE_OCR_MODELS")];
+  return {
+    home,
+    cwd,
+    env: { ...recordedSession(home, given), ...given },
+    desktop: parseDesktop(get("HANDEYE_DESKTOP") ?? desktopDefault),
+    ocrModels: ocrModels && absolute(ocrModels, cwd, env),
+    vision: { model: get("VISION_MODEL"), apiKey: get("VISION_API_KEY"), baseUrl: get("VISION_BASE_URL") },
+    headless: headless === undefined ? undefined : parseSwitch("HANDEYE_HEADLESS", headless),
+    browserPath: browser && /[\\/]/.test(browser) ? absolute(browser, cwd, env) : browser,
+    cdpUrls: list("HANDEYE_CDP_URL", /,/)?.map(parseEndpoint) ?? [],
+    timeoutMs: timeout === undefined ? DEFAULT_TIMEOUT_MS : parseTimeout(timeout),
+    allowHosts: hosts === undefined ? undefined : parseHosts(hosts),
+    roots: list("HANDEYE_ROOTS", new RegExp(`[,${path.delimiter}]`))?.map((root) => absolute(root, cwd, env)),
+  };
+}

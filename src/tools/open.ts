@@ -1,0 +1,85 @@
+import * as z from "zod";
+import { UsageError } from "../core/errors.ts";
+import { isFault, type StepResult } from "../core/step.ts";
+import { runSteps } from "../engine/acting.ts";
+import type { Call } from "../engine/client.ts";
+import { snapshot } from "../engine/looking.ts";
+import { allowedUrl } from "../engine/policy.ts";
+import type { Target } from "../engine/target.ts";
+import { defineTool, joinLines, noteLines, onTarget, type Reply } from "./tool.ts";
+
+async function show(target: Target, call: Call, notes: string[], problem?: string): Promise<Reply> {
+  const view = await snapshot(target, {}, call.progress.allow(call.progress.patienceMs));
+  return {
+    text: joinLines(problem ? `error: ${problem}` : "", view, noteLines([...notes, ...target.surface.takeNotes()])),
+    isError: problem !== undefined,
+    data: { target: target.id, ...target.surface.describe() },
+  };
+}
+
+/** The current tab is reused only if we opened it: a tab that was the user's is never sent elsewhere unasked. */
+async function tabFor(call: Call, wantsNew: boolean | undefined): Promise<{ target: Target; isNew: boolean }> {
+  const { current } = call.client;
+  const isReusable =
+    current &&
+    !wantsNew &&
+    !current.surface.ended &&
+    !current.taken &&
+    current.surface.describe().kind === "tab" &&
+    current.isPlacedBy(call.settings);
+  return isReusable
+    ? { target: current, isNew: false }
+    : { target: await call.client.create("tab", call), isNew: true };
+}
+
+async function openUrl(url: string, wantsNew: boolean | undefined, call: Call): Promise<Reply> {
+  const { client } = call;
+  const previous = client.current;
+  const { target, isNew } = await tabFor(call, wantsNew);
+  client.current = target;
+  return onTarget(call, target.id, async (_target, turn) => {
+    const { results, notes } = await runSteps(target, [{ do: "goto", text: url }], turn);
+    const { verdict, detail = "", channel } = results[0] as StepResult;
+    if (previous?.surface.ended && isNew)
+      notes.unshift(`[${previous.id}] ${previous.surface.ended}, so this is a new tab`);
+    if (verdict !== "failed")
+      return { ...(await show(target, turn, notes, isFault(verdict) ? detail : undefined)), channel };
+
+    if (isNew) {
+      await client.discard(target);
+      client.current = previous;
+    }
+    return {
+      text: joinLines(`error: ${detail.replace(/^not delivered: /, "")}`, noteLines(notes)),
+      isError: true,
+      channel,
+    };
+  });
+}
+
+export const open = defineTool({
+  name: "open",
+  description:
+    "Load a URL in a browser tab, start a desktop application, or switch to a tab or window. Makes it the current target and returns its snapshot. Start here.",
+  input: z.strictObject({
+    url: z.string().min(1).optional().describe("Loads in the current tab, or in a new one if there is none"),
+    app: z.string().trim().min(1).max(200).optional().describe("The name of an installed application"),
+    target: z.string().min(1).optional().describe("A target's id, or part of its title"),
+    new_tab: z.boolean().optional().describe("Load url in a new tab"),
+  }),
+  positional: "url",
+  async run({ url, app, target, new_tab }, call) {
+    if ([url, app, target].filter((given) => given !== undefined).length !== 1)
+      throw new UsageError("Give one of url, app and target. To send a given tab elsewhere, use act with a goto step.");
+    if (url !== undefined) return openUrl(allowedUrl(url, call.settings), new_tab, call);
+    return onTarget(
+      call,
+      app === undefined ? target : (await call.client.launch(app, call)).id,
+      async (found, turn) => {
+        call.client.current = found;
+        await found.surface.bringForward?.(turn.progress);
+        return show(found, turn, []);
+      },
+    );
+  },
+});

@@ -1,0 +1,41 @@
+import * as z from "zod";
+import { UsageError } from "../core/errors.ts";
+import { CHANNELS } from "../core/surface.ts";
+import { snapshot as takeSnapshot } from "../engine/looking.ts";
+import { searchScreen } from "../engine/patterns.ts";
+import { defineTool, joinLines, noteLines, onTarget, targetArgument } from "./tool.ts";
+
+export const snapshot = defineTool({
+  name: "snapshot",
+  description:
+    "Read what is on screen, one line per element. A line with a [number] can be acted on. open and act already return this, so call it mainly with find, within or full, which reach past the screen.",
+  input: z.strictObject({
+    find: z.string().trim().min(1).max(1000).optional().describe("Search the whole document for this text"),
+    within: z.string().min(1).optional().describe("Read all of one element: its number or description"),
+    full: z.boolean().optional().describe("Read the whole document, in pages"),
+    page: z.int().min(1).optional().describe("Which page of a long result"),
+    boxes: z.boolean().optional().describe("Add each element's @x,y,width,height"),
+    channel: z.enum(CHANNELS).optional().describe("Read it only this way; ocr reads the pixels. Default: the best"),
+    image: z.string().min(1).optional().describe("Find this PNG file on screen"),
+    color: z.string().min(1).optional().describe("Find patches of this colour, such as #ff8800"),
+    target: targetArgument,
+  }),
+  readOnly: true,
+  run({ target: wanted, image, color, ...request }, call) {
+    const isSearch = image !== undefined || color !== undefined;
+    if (
+      [image, color, request.find, request.full || undefined].filter((given) => given !== undefined).length > 1 &&
+      isSearch
+    )
+      throw new UsageError("image and color each go alone, or with within.");
+    return onTarget(call, wanted, async (target, turn) => {
+      const view = isSearch
+        ? await searchScreen(target, { image, color, within: request.within }, turn)
+        : await takeSnapshot(target, request, turn.progress);
+      return {
+        text: joinLines(view, noteLines(target.surface.takeNotes())),
+        data: { target: target.id, ...target.surface.describe() },
+      };
+    });
+  },
+});
