@@ -1,0 +1,142 @@
+import { readFileSync } from "node:fs";
+import { PNG } from "pngjs";
+import { describe, expect, test } from "vitest";
+import { heard, useDesktop } from "../support/desk.js";
+import { idOf, verdicts } from "../support/handeye.js";
+import { eventually } from "../support/processes.js";
+import { click, press, select, type } from "../support/web.js";
+
+const desk = useDesktop();
+
+test("fields, marks, lists and sliders are set, and read back", async () => {
+  const { reports, page } = await desk.workbench();
+  expect(page.text).toMatch(/^\[w\d+\] window "Workbench" via tree\n/);
+  const steps = [type("Name", "Zoë 世界"), { do: "check", on: "Terms" }, select("Size", "Large"), type("Volume", "40")];
+  const reply = await desk.act(...steps, press("Enter", "Name"));
+  expect(verdicts(reply).slice(0, 4), reply.text).toEqual(["matched", "matched", "matched", "matched"]);
+  await heard(reports, [["terms", true], "Large", 40, ["Name", "Zoë 世界"]]);
+});
+
+test("a field that truncates is no_match, and the failed step names a screenshot", async () => {
+  await desk.workbench();
+  const { text } = await desk.act(type("Code", "ABCDEFG"), click("Live"));
+  expect(text).toContain('no_match (it holds "ABCD", only the first 4 of 7 characters)');
+  const file = JSON.parse(/a screenshot of the window is in (".*")/.exec(text)[1]);
+  expect(PNG.sync.read(readFileSync(file)).width).toBeGreaterThan(300);
+});
+
+test("a password arrives, and is never shown", async () => {
+  const { reports } = await desk.workbench();
+  const { text } = await desk.act(type("Password", "dummy-word"), press("Enter"));
+  expect(text).toMatch(/matched[\s\S]*"Password" = \(hidden\)/);
+  expect(text).not.toContain("dummy-word");
+  await heard(reports, [["Password", "dummy-word"]]);
+});
+
+test.each([[[]], [["clock"]]])(
+  "with the options %j, what is dead is no_change and what is live is changed, once",
+  async (flags) => {
+    const { reports } = await desk.workbench("Workbench", flags);
+    for (const on of ["Dead", "Hangar", "Dead"]) expect((await desk.act(click(on))).text, on).toMatch(/: no_change/);
+    for (const on of ["Live", "Launch"]) expect((await desk.act(click(on))).text, on).toMatch(/: changed/);
+    await heard(reports, ["done", "launch"]);
+  },
+);
+
+test("the text of a drawing area is read by OCR, and checked again before a click", async () => {
+  const { page } = await desk.workbench();
+  expect(page.text).toMatch(/img near "canvas"\n {2}\[\d+\] text "Launch"/);
+  expect((await desk.act(click(idOf(page, "Launch")))).text).toContain('text "Airborne"');
+  expect((await desk.act(click(idOf(page, "Grounded")))).text).toMatch(
+    /failed .*was text "Grounded" and is now \[\d+\] text "Airborne"/,
+  );
+});
+
+test("a dialog that a step opens is in its reply, blocks the window, and can be answered", async () => {
+  const { reports, page } = await desk.workbench();
+  expect((await desk.act(click("Erase"))).text).toMatch(
+    /dialog "Confirm"[\s\S]*"Really erase\?"[\s\S]*button "Yes"[\s\S]*blocks the rest/,
+  );
+  expect((await desk.act(click(idOf(page, "Live")))).text).toMatch(/failed .*dialog blocks/);
+  expect(verdicts(await desk.act(click("Yes")))).toEqual(["changed"]);
+  await heard(reports, ["erased"]);
+});
+
+test("a number is refused once its row has become another", async () => {
+  const { reports, page } = await desk.workbench();
+  expect(verdicts(await desk.act(click("Sort"), click(idOf(page, "Delete"))))).toEqual(["changed", "failed"]);
+  await desk.act(click('button "Delete" in "Ann"'));
+  await heard(reports, ["Ann"]);
+});
+
+test("a long table costs its visible rows, scrolls, and takes a double click", async () => {
+  const { reports, page } = await desk.workbench();
+  expect(page.text).toContain('row "Order 1" "open"');
+  expect(page.text).not.toContain("Order 20");
+  expect((await desk.call("snapshot", { find: "Order 300" })).text).toContain('row "Order 300" "open"');
+  const { text } = await desk.act({ do: "scroll", on: "Order 2", text: "bottom" });
+  const [, name] = [...text.matchAll(/row "(Order \d{3,})"/g)][1];
+  await desk.act({ do: "double_click", on: name });
+  await heard(reports, [name]);
+});
+
+test("wait returns when the text comes, and a new window is announced", async () => {
+  await desk.workbench();
+  await desk.act(click("Later"));
+  expect(await desk.call("wait", { text: "arrived" })).toMatchObject({
+    isError: false,
+    text: expect.stringContaining('+ "arrived"'),
+  });
+  expect((await desk.act(click("Another"))).text).toMatch(/changed[\s\S]*note: new window \[w\d+\] "Second"/);
+});
+
+test("a window at twice the scale is clicked where its controls are", async () => {
+  const { reports } = await desk.workbench("Scaled", [], { GDK_SCALE: "2" });
+  await desk.act({ do: "double_click", on: "Live" });
+  await heard(reports, ["done", "done"]);
+});
+
+describe("a covered window", () => {
+  test("is pictured and read as it is, and is raised for a real click", async () => {
+    const below = await desk.workbench("Below");
+    await desk.act(click("Launch"));
+    const above = await desk.workbench("Above");
+    const { text } = await desk.call("snapshot", { target: "Below", channel: "ocr" });
+    expect(text).toContain("Airborne");
+    await desk.call("act", { target: "Below", steps: [click("Launch")] });
+    await heard(below.reports, ["launch", "launch"]);
+    expect(above.reports).toEqual([]);
+  });
+
+  test("under one that stays on top works through its tree, and refuses a real click", async () => {
+    const above = await desk.workbench("Above", ["above"]);
+    const below = await desk.workbench("Below");
+    const { text } = await desk.act(click("Live"), click("Launch"));
+    expect(text).toMatch(/changed\n2\. .*failed \(not delivered: it is covered by the window "Above"/);
+    await heard(below.reports, ["done"]);
+    expect(above.reports).toEqual([]);
+  });
+});
+
+test("a window that is denied the focus says so, and its keys go nowhere else", async () => {
+  const other = await desk.workbench("Other");
+  const { page } = await desk.workbench("Shy", ["unfocusable"]);
+  expect(page.text).toContain("note: the desktop denied this window the focus");
+  expect((await desk.act(press("Enter"))).text).toMatch(/failed \(not delivered: the desktop denies/);
+  expect(other.reports).toEqual([]);
+});
+
+test("a cancelled drag leaves no button down", async () => {
+  await desk.workbench();
+  const cancel = new AbortController();
+  const isDown = () => /button\[1\]=down/.test(desk.run("xinput", "query-state", "Virtual core XTEST pointer"));
+  const dragging = desk.call(
+    "act",
+    { steps: Array(20).fill({ do: "drag", on: "Hangar", to: "Launch" }) },
+    { signal: cancel.signal },
+  );
+  await eventually(() => expect(isDown()).toBe(true));
+  cancel.abort();
+  await expect(dragging).rejects.toThrow();
+  await eventually(() => expect(isDown()).toBe(false));
+});

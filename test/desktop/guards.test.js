@@ -1,0 +1,129 @@
+import { existsSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { describe, expect, test } from "vitest";
+import { heard, useDesktop } from "../support/desk.js";
+import { createUser, idOf, verdicts } from "../support/handeye.js";
+import { eventually, processesWhose, processesWith } from "../support/processes.js";
+import { click, press, type } from "../support/web.js";
+
+const desk = useDesktop();
+
+async function asAnother(env, work) {
+  const user = createUser(env);
+  try {
+    await work(user);
+  } finally {
+    await user.dispose();
+  }
+}
+
+describe("what an MCP client may do by default", () => {
+  test("a terminal can be read, and takes input only from the user's own shell", async () => {
+    const file = path.join(desk.root, "typed.txt");
+    await desk.show("Shell", "xterm", ["-T", "Shell", "-e", "sh", "-c", `cat > ${file}`]);
+    const refusal = await desk.act(type(undefined, "from a model\n"));
+    expect(refusal.text).toMatch(/failed \(not delivered: input to a terminal .*HANDEYE_DESKTOP=full/);
+    await desk.user.cli(["open", "--target", "Shell"]);
+    await desk.user.cli(["type", "from a person\n"]);
+    await expect.poll(() => readFileSync(file, "utf8")).toBe("from a person\n");
+  });
+
+  test("the whole screen can be seen, and takes no input", async () => {
+    const { reports } = await desk.workbench();
+    expect((await desk.call("list_targets")).text).toMatch(/window "Workbench"[\s\S]*window "Whole screen"/);
+    expect((await desk.call("open", { target: "Whole screen" })).text).toMatch(/via ocr[\s\S]*"Launch"/);
+    expect((await desk.act(click("Launch"))).text).toMatch(/input to the whole screen .*HANDEYE_DESKTOP=full/);
+    expect(reports).toEqual([]);
+  });
+
+  test("a key that the desktop itself would take is refused", async () => {
+    await desk.workbench();
+    expect((await desk.act(press("Alt+F2"))).text).toContain("goes to the desktop and not to this window");
+  });
+
+  test.each(["touch made.txt", "/usr/bin/mousepad", "mousepad; touch made.txt", "sh"])(
+    "%j is no application's name",
+    async (app) => {
+      expect((await desk.call("open", { app })).text).toContain("No installed application is called");
+      expect(existsSync(path.join(desk.user.cwd, "made.txt"))).toBe(false);
+    },
+  );
+
+  test("with the desktop off, no window is listed or started", async () => {
+    await desk.workbench();
+    const agent = await desk.user.mcp({ name: "fenced", env: { HANDEYE_DESKTOP: "off" } });
+    expect((await agent.call("list_targets")).text).not.toContain("Workbench");
+    expect((await agent.call("open", { app: "mousepad" })).text).toContain("HANDEYE_DESKTOP is off");
+    expect((await agent.call("open", { target: "Workbench" })).isError).toBe(true);
+  });
+});
+
+describe("trouble", () => {
+  test("a hung application gets no further input, and other windows go on", async () => {
+    const other = desk.startWorkbench("Bystander");
+    const { page } = await desk.workbench();
+    await desk.act(click("Hang"));
+    expect((await desk.act(click(idOf(page, '"Live"')))).text).toMatch(/failed \(not delivered: .*does not answer/);
+    await desk.take("Bystander");
+    expect(verdicts(await desk.act(click("Live")))).toEqual(["changed"]);
+    await heard(other.reports, ["done"]);
+  });
+
+  test("a very large tree is cut, and the snapshot says so", async () => {
+    await desk.workbench("Workbench", ["crowd"]);
+    expect((await desk.call("snapshot", { find: "Live" })).text).toMatch(/button "Live"[\s\S]*a part is left out/);
+  });
+
+  test("a crash is told by the step that caused it", async () => {
+    await desk.workbench();
+    expect((await desk.act(click("Crash"), click("Live"))).text).toMatch(
+      /^1\. .*the window closed[\s\S]*2\. .*not delivered/,
+    );
+  });
+
+  test("a step on a window that has vanished is not delivered", async () => {
+    const { child, page } = await desk.workbench();
+    child.kill("SIGKILL");
+    await eventually(() => expect(() => desk.run("xdotool", "search", "--name", "Workbench")).toThrow());
+    const reply = await desk.act(click(idOf(page, '"Live"')));
+    expect(reply.isError).toBe(true);
+    expect(reply.text).toMatch(/was closed/);
+  });
+
+  test("a killed helper is replaced, and the browser carries on", async () => {
+    await desk.open("data:text/html,<title>Kept</title>");
+    const { reports } = await desk.workbench();
+    const own = processesWhose(`DISPLAY=${desk.env.DISPLAY}`);
+    const [helper] = processesWith("dist/desktop.js").filter(({ pid }) => own.includes(pid));
+    process.kill(helper.pid, "SIGKILL");
+    await desk.take("Workbench");
+    expect(verdicts(await desk.act(click("Live")))).toEqual(["changed"]);
+    await heard(reports, ["done"]);
+    expect((await desk.call("open", { target: "Kept" })).text).toMatch(/^\[t\d+\] tab "Kept"/);
+  });
+
+  test("with no display, windows are refused with the fix, and tabs work", () =>
+    asAnother({}, async (user) => {
+      const agent = await user.mcp();
+      expect((await agent.call("open", { app: "mousepad" })).text).toContain("There is no display. Run handeye setup");
+      expect((await agent.open("data:text/html,Hello")).text).toContain("Hello");
+    }));
+});
+
+test("a client that strips the environment finds the desktop that setup ran on", () =>
+  asAnother({}, async (user) => {
+    const { reports } = await desk.workbench();
+    await user.cli(["setup", "--no-ocr"], { env: { ...desk.env, HOME: user.root } });
+    const agent = await user.mcp();
+    expect((await agent.call("open", { target: "Workbench" })).text).toContain("via tree");
+    expect(verdicts(await agent.act(click("Live")))).toEqual(["changed"]);
+    await heard(reports, ["done"]);
+  }));
+
+test("selftest tries each part on a window of its own, and closes that", async () => {
+  const { text } = await desk.call("selftest");
+  for (const part of ["capture", "window mouse", "window keyboard", "tree", "ocr", "image"])
+    expect(text).toMatch(new RegExp(`${part}.*: ok`, "i"));
+  expect(text).toMatch(/desktop: ok[\s\S]*SELFTEST: ALL OK$/);
+  await expect.poll(async () => (await desk.call("list_targets")).text).not.toMatch(/self-?test/i);
+});

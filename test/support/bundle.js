@@ -1,0 +1,18 @@
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+/** Serves a script that may import packages and hold JSX, and gives the tag that loads it. */
+export async function scriptTag(site, contents) {
+  const { outputFiles } = await build({
+    stdin: { contents, loader: "jsx", resolveDir: fileURLToPath(new URL(".", import.meta.url)) },
+    bundle: true,
+    loader: { ".css": "text" },
+    jsx: "automatic",
+    minify: true,
+    define: { "process.env.NODE_ENV": '"production"' },
+    write: false,
+  });
+  const [{ text, hash }] = outputFiles;
+  const send = (response) => response.setHeader("content-type", "text/javascript").end(text);
+  return `<script defer src="${site.route(`/bundle-${hash.replace(/\W/g, "")}.js`, send)}"></script>`;
+}

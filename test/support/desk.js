@@ -1,0 +1,54 @@
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import { startDesktop } from "./desktop.js";
+import { createUser } from "./handeye.js";
+import { eventually } from "./processes.js";
+
+const WORKBENCH = fileURLToPath(new URL("workbench.py", import.meta.url));
+
+/** Waits until an application has printed exactly these facts. */
+export const heard = (reports, facts) => expect.poll(() => reports, { timeout: 5000 }).toEqual(facts);
+
+/** Gives a test file one X11 desktop, and a real MCP client on it. */
+export function useDesktop(extraEnv = {}) {
+  const desk = {};
+  const programs = [];
+  beforeAll(async () => {
+    const desktop = await startDesktop();
+    const user = createUser({ ...desktop.env, ...extraEnv });
+    Object.assign(desk, desktop, await user.mcp(), { user });
+    /** Starts a program that lasts for one test. `reports` is what it prints. */
+    const startProgram = (command, args, options) => {
+      const child = desktop.start(command, args, options);
+      const reports = [];
+      createInterface({ input: child.stdout }).on("line", (line) =>
+        reports.push(options?.printsJson ? JSON.parse(line) : line),
+      );
+      programs.push(child);
+      return { child, reports };
+    };
+    desk.show = async (title, ...program) => ({ ...startProgram(...program), page: await desk.take(title) });
+    desk.take = (title) =>
+      eventually(async () => {
+        const page = await desk.call("open", { target: title });
+        if (page.isError) throw new Error(page.text);
+        return page;
+      });
+    desk.startWorkbench = (title, flags = [], env = {}) =>
+      startProgram("/usr/bin/python3", [WORKBENCH, title, ...flags], { printsJson: true, env });
+    desk.workbench = async (title = "Workbench", ...rest) => ({
+      ...desk.startWorkbench(title, ...rest),
+      page: await desk.take(title),
+    });
+  });
+  afterEach(async () => {
+    await Promise.all(programs.splice(0).map((child) => child.kill("SIGKILL") && once(child, "exit")));
+  });
+  afterAll(async () => {
+    await desk.user.dispose();
+    await desk.stop();
+  });
+  return desk;
+}

@@ -1,0 +1,78 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { findBrowser } from "./browser.js";
+
+/** The live processes whose command line holds all of `words`. */
+export function processesWith(...words) {
+  return execFileSync("ps", ["-eww", "-o", "pid=,stat=,args="], { encoding: "utf8" })
+    .split("\n")
+    .map((line) => /^\s*(\d+) (\S+)\s+(.*)/.exec(line))
+    .filter((match) => match && !match[2].startsWith("Z") && words.every((word) => match[3].includes(word)))
+    .map((match) => ({ pid: Number(match[1]), args: match[3] }));
+}
+
+/** The ids of the processes that were started with this entry in their environment. */
+export function processesWhose(entry) {
+  const has = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/environ`, "utf8").split("\0").includes(entry);
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync("/proc")
+    .filter((name) => /^\d+$/.test(name) && has(name))
+    .map(Number);
+}
+
+export const hubsOf = (user) => processesWith("hub.js", user.home);
+export const browsersOf = (user) =>
+  processesWith(`${user.home}/profile`).filter(({ args }) => !args.includes("--type="));
+
+/** Repeats `check` until it no longer throws, and gives its result. */
+export async function eventually(check) {
+  for (const deadline = Date.now() + 20_000; ; await sleep(50)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+/** A browser that the user started, with a debugging port. */
+export async function startOwnBrowser(profile, url) {
+  const flags =
+    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync".split(
+      " ",
+    );
+  if (process.getuid() === 0) flags.push("--no-sandbox");
+  const executable = await findBrowser();
+  const child = spawn(executable, [...flags, "--remote-debugging-port=0", `--user-data-dir=${profile}`, url], {
+    stdio: "ignore",
+    env: { PATH: process.env.PATH, HOME: path.dirname(profile) },
+  });
+  const portFile = path.join(profile, "DevToolsActivePort");
+  const [, port] = await eventually(() => [.../^(\d+)\n/.exec(readFileSync(portFile, "utf8"))]);
+  const endpoint = `http://127.0.0.1:${port}`;
+  return {
+    endpoint,
+    titles: async () =>
+      (await (await fetch(`${endpoint}/json`)).json()).filter(({ type }) => type === "page").map(({ title }) => title),
+    stop: () => (child.kill() ? once(child, "exit") : undefined),
+  };
+}
+
+export async function startDisplay() {
+  const child = spawn("Xvfb", ["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x900x24"], {
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  const [number] = await Promise.race([
+    once(child.stdout, "data"),
+    once(child, "spawn").then(() => new Promise(() => {})),
+  ]);
+  return { name: `:${String(number).trim()}`, stop: () => child.kill() };
+}

@@ -1,0 +1,59 @@
+import { randomUUID } from "node:crypto";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { DeliveryUnknown } from "../../src/core/errors.ts";
+import { Engine } from "../../src/engine/engine.ts";
+import { Runner } from "../../src/tools/runner.ts";
+
+/** A surface with no browser, URL, pixels or change signal: the least that the engine may rely on. */
+function lampWindow() {
+  const lamp = { isOn: false, clicks: 0, losesInput: false };
+  const nodes = () => [
+    { key: "switch", role: "switch", name: "Lamp", actionable: true, states: lamp.isOn ? ["checked"] : undefined },
+    { role: "text", name: lamp.isOn ? "Bright" : "Dark" },
+  ];
+  const identity = { kind: "window", title: "Lamp" };
+  const surface = {
+    describe: () => identity,
+    observe: async () => ({ ...identity, document: "only", nodes: nodes(), omissions: [] }),
+    reveal: async () => nodes()[0],
+    takeNotes: () => [],
+    async perform() {
+      lamp.clicks++;
+      if (lamp.losesInput) throw new DeliveryUnknown("the window did not answer");
+      lamp.isOn = !lamp.isOn;
+      return { channel: "tree", effects: [{ kind: "state" }], node: nodes()[0], pending: [] };
+    },
+  };
+  const candidates = async () => [{ handle: "lamp", identity, bind: async () => surface, release: async () => {} }];
+  const runner = new Runner(new Engine([{ kind: "window", candidates }]).addClient(), () => {});
+  const home = path.join(tmpdir(), `handeye-none-${randomUUID()}`);
+  const call = async (tool, args) =>
+    (await runner.call({ tool, args, settings: { timeoutMs: 500, home } }, new AbortController())).text;
+  return { lamp, call };
+}
+
+test("the same tools, lines and verdicts serve a surface that is no browser", async () => {
+  const { lamp, call } = lampWindow();
+  expect(await call("open", { target: "Lamp" })).toBe('[w1] window "Lamp"\n[1] switch "Lamp"\n"Dark"');
+  expect(await call("act", { steps: [{ do: "check", on: "Lamp" }] })).toBe(
+    '1. check [1]: matched\n~ [1] switch "Lamp" checked\n+ "Bright"\n- "Dark"',
+  );
+  expect(lamp.isOn).toBe(true);
+  expect(await call("screenshot")).toContain("has no pixels");
+});
+
+test("input whose delivery is unknown is said to be so, and is not sent again", async () => {
+  const { lamp, call } = lampWindow();
+  await call("open", { target: "w1" });
+  lamp.losesInput = true;
+  const steps = [
+    { do: "click", on: 1 },
+    { do: "click", on: 1 },
+  ];
+  expect(await call("act", { steps })).toBe(
+    "1. click [1]: failed (delivery unknown: the window did not answer)\n2. click [1]: skipped",
+  );
+  expect(lamp.clicks).toBe(1);
+});

@@ -1,0 +1,218 @@
+import { describe, expect, test } from "vitest";
+import { WebSocketServer } from "ws";
+import { idOf, verdicts } from "../support/handeye.js";
+import { click, press, type, useWeb } from "../support/web.js";
+
+const web = useWeb({ HANDEYE_TIMEOUT_MS: "2500" });
+
+const verdictOf = async (html, ...steps) => {
+  await web.show(html);
+  return verdicts(await web.act(...steps)).at(-1);
+};
+
+test.each([
+  ["an image request", `<button onclick="new Image().src = '/echo'">Go</button>`],
+  [
+    "a box checked off screen",
+    `<button onclick="far.checked = true">Go</button><input type="checkbox" id="far" style="margin-top: 3000px">`,
+  ],
+  [
+    "a tooltip that answers it",
+    `<button onclick="tip.hidden = false">Go</button><div role="tooltip" id="tip" hidden>Copied</div>`,
+  ],
+  [
+    "a loop that writes in every frame",
+    `<button onclick="n++">Go</button><p id="out"></p><script>let n = 0; (function draw() { out.textContent = n; requestAnimationFrame(draw) })()</script>`,
+  ],
+  [
+    "a style sheet that is switched off",
+    `<style id="theme">body { background: red }</style><button onclick="theme.sheet.disabled = true">Go</button>`,
+  ],
+  [
+    "a rule that is added",
+    `<style id="theme"></style><p>Text</p><button onclick="theme.textContent = 'p { color: red }'">Go</button>`,
+  ],
+  [
+    "a colour by CSS alone",
+    `<style>div { height: 50px } button:focus + div { background: red }</style><button>Go</button><div></div>`,
+  ],
+  [
+    "a lasting animation",
+    `<p id="box">Text</p><button onclick="box.animate({ transform: 'translateX(90px)' }, { duration: 200, fill: 'forwards' })">Go</button>`,
+  ],
+  [
+    "an interval that it starts",
+    `<p id="out"></p><button onclick="setInterval(() => (out.textContent = Date.now()), 100)">Go</button>`,
+  ],
+  [
+    "a worker's answer",
+    `<p id="out"></p><button onclick="worker.postMessage(0)">Go</button><script>const worker = new Worker(URL.createObjectURL(new Blob(["onmessage = () => setTimeout(postMessage, 200, 'Done')"]))); worker.onmessage = ({ data }) => (out.textContent = data)</script>`,
+  ],
+])("%s is an effect", async (_kind, html) => {
+  expect(await verdictOf(html, click("Go"))).toBe("changed");
+});
+
+test.each([
+  [
+    "a clock that every click winds up again",
+    `<p id="out"></p><script>let timer; const start = () => { clearInterval(timer); timer = setInterval(() => (out.textContent = Date.now()), 20) }; start(); addEventListener("click", start)</script>`,
+  ],
+  ["analytics", `<script>document.addEventListener("click", () => navigator.sendBeacon("/echo"))</script>`],
+  [
+    "a wrapper that lights up",
+    `<style>body > div:focus-within { background: gold; color: red } div:hover p { color: blue; transition: 2s }</style>`,
+  ],
+  [
+    "a pulsing neighbour",
+    `<style>@keyframes pulse { to { opacity: 0.2; color: red } }</style><p style="animation: pulse 1s infinite">Live <b>now</b></p>`,
+  ],
+])("%s is none", async (_kind, html) => {
+  await web.show(`${html}<div><p>Card</p><button>Go</button></div>`);
+  await web.call("wait", { text: "never", timeout_ms: 100 });
+  expect(verdicts(await web.act(click("Go")))).toEqual(["no_change"]);
+});
+
+describe("what a field does as it is left", () => {
+  test.each([
+    `onblur="this.className = 'touched'"`,
+    `onchange="this.parentNode.className = 'dirty'"`,
+    `onblur="hint.textContent = 'Too short'"`,
+    `onchange="fetch('/echo')"`,
+  ])("does not make a dead button live: %s", async (handler) => {
+    const html = `<button>Dead</button> <button onclick="out.textContent = 'Sent'">Live</button><p id="out"></p>
+      <div><input aria-label="Name" ${handler}></div><p id="hint"></p>`;
+    expect(await verdictOf(html, type("Name", "a"), click("Dead"))).toBe("no_change");
+    expect(await verdictOf(html, type("Name", "a"), click("Live"))).toBe("changed");
+  });
+
+  test("a text that is cut only then is not sent, or is named in a note", async () => {
+    const html = `<input aria-label="Code" id="code" onchange="this.value = this.value.slice(0, 3)"><input aria-label="Next">
+      <button onclick="report(code.value)">Send</button>`;
+    await web.show(html);
+    expect((await web.act(type("Code", "abcdef"), click("Send"))).text).toContain(
+      'no_match (textbox "Code" changed its text to "abc" as it was left, so the click was held back)',
+    );
+    expect(web.reports).toEqual([]);
+    expect((await web.act(type("Code", "uvwxyz"), type("Next", "1"))).text).toContain(
+      'note: textbox "Code" changed its text to "uvw" as it was left',
+    );
+  });
+});
+
+test("a WebSocket's reply is in the same reply, and its chatter is no effect", async () => {
+  const sockets = new WebSocketServer({ server: web.site.server }).on("connection", (socket) => {
+    const timer = setInterval(() => socket.send(`tick ${Date.now()}`), 40);
+    socket
+      .on("message", (text) => setTimeout(() => socket.send(`Saved ${text}`), 300))
+      .on("close", () => clearInterval(timer));
+  });
+  await web.show(`<p id="feed"></p><p id="out"></p><button onclick="socket.send('note')">Save</button><button>Dead</button><script>
+    const socket = new WebSocket(location.origin.replace("http", "ws"));
+    socket.onmessage = ({ data }) => ((data.startsWith("tick") ? feed : out).textContent = data);</script>`);
+  await web.call("wait", { text: "tick" });
+  await web.call("wait", { text: "never", timeout_ms: 100 });
+  for (const _ of [1, 2, 3, 4, 5]) expect(verdicts(await web.act(click("Dead")))).toEqual(["no_change"]);
+  expect((await web.act(click("Save"))).text).toMatch(/: changed[\s\S]*"Saved note"/);
+  sockets.close();
+});
+
+describe("on a canvas", () => {
+  const board = (
+    script,
+  ) => `<canvas id="board" aria-label="Board" width="600" height="300"></canvas><button id="go">Go</button>
+    <script>const pen = board.getContext("2d"); ${script}</script>`;
+  const loop = (draw) =>
+    `let n = 0; (function draw(time = 0) { pen.clearRect(0, 0, 600, 300); ${draw}; requestAnimationFrame(draw); })();`;
+
+  test.each([
+    [
+      "a handler draws",
+      "board.onclick = ({ offsetX, offsetY }) => pen.fillRect(offsetX, offsetY, 2, 2)",
+      click("Board"),
+    ],
+    ["a button draws", "go.onclick = () => pen.fillRect(20, 20, 9, 9)", click("Go")],
+    ["a key draws", "onkeydown = () => pen.fillRect(20, 20, 9, 9)", press("x")],
+    ["a loop shows the result", `${loop("pen.fillText(n, 20, 20)")} board.onclick = () => n++`, click("Board")],
+    [
+      "the result is beside something that moves",
+      `${loop("pen.fillText(n, 20, 20); pen.fillRect(500, 150 + Math.sin(time / 99) * 30, 9, 9)")} go.onclick = () => n++`,
+      click("Go"),
+    ],
+  ])("it is changed when %s", async (_how, script, step) => {
+    expect(await verdictOf(board(script), step)).toBe("changed");
+  });
+
+  test.each([
+    ["nothing listens", ""],
+    ["the same is drawn again", "(board.onclick = () => pen.fillRect(20, 20, 9, 9))()"],
+    [
+      "it only follows the pointer",
+      "board.onmousemove = ({ offsetX, offsetY }) => pen.fillRect(offsetX, offsetY, 9, 9)",
+    ],
+    ["a ball moves by itself", loop("pen.fillRect(300 + Math.sin(time / 500) * 200, 100, 20, 20)")],
+    ["a clock ticks", "setInterval(() => { pen.clearRect(0, 0, 99, 40); pen.fillText(Date.now(), 20, 20) }, 150)"],
+  ])("it is no_change when %s", async (_how, script) => {
+    await web.show(board(script));
+    for (const _ of [1, 2, 3]) expect(verdicts(await web.act(click("Board")))).toEqual(["no_change"]);
+  });
+
+  test("also in another site's frame, drawn by a worker", async () => {
+    const worker =
+      "let pen; onmessage = ({ data }) => data ? (pen = data.getContext('2d')) : pen.fillRect(20, 20, 30, 30)";
+    const frame = web.site.foreignPage(`<canvas id="board" aria-label="Board"></canvas><script>
+      const worker = new Worker(URL.createObjectURL(new Blob(["${worker}"])));
+      const surface = board.transferControlToOffscreen();
+      worker.postMessage(surface, [surface]);
+      board.onclick = () => worker.postMessage(0);</script>`);
+    await web.show(`<iframe src="${frame}" width="400" height="250" style="margin: 100px"></iframe>`);
+    expect(verdicts(await web.act(click("Board"), click("Board")))).toEqual(["changed", "no_change"]);
+  });
+});
+
+test("a tab in the background settles, frames and all", async () => {
+  const first = await web.show(
+    `<p id="out"></p><button onclick="requestAnimationFrame(() => setTimeout(() => requestAnimationFrame(() => (out.textContent = 'Drawn')), 50))">Go</button>`,
+  );
+  await web.call("open", { url: web.site.page("<h1>In front</h1>"), new_tab: true });
+  const reply = await web.call("act", { steps: [click(idOf(first, "Go"))], target: /t\d+/.exec(first.text)[0] });
+  expect(reply.text).toMatch(/^1\. click \[\d+\]: changed\n\+ "Drawn"$/);
+});
+
+test("a page cannot tell the wrapped functions from the browser's own, and they behave alike", async () => {
+  await web.show(`<button id="go">Go</button><script>go.onclick = async () => {
+    const order = [];
+    const fails = (work) => { try { work(); } catch (error) { return error.name; } };
+    clearTimeout(setTimeout(() => order.push("cleared")));
+    setTimeout((...args) => order.push(args), 0, 1, 2);
+    setTimeout("window.fromText = 1");
+    queueMicrotask(() => order.push("micro"));
+    class Channel extends MessageChannel {}
+    await new Promise((done) => setTimeout(done, 30));
+    report({
+      order,
+      fromText,
+      looks: [setTimeout, fetch, WebSocket, addEventListener].map((each) => [each.name, each.length, /native code/.test(each)]),
+      classes: [new Channel() instanceof Channel, new XMLHttpRequest().constructor === XMLHttpRequest, WebSocket.OPEN],
+      errors: [fails(() => requestAnimationFrame(1)), fails(() => new WebSocket("no:")), await fetch("http://[").catch((error) => error.name)],
+      strangers: Object.getOwnPropertyNames(window).filter((name) => /handeye/i.test(name)),
+      markup: go.outerHTML,
+    });
+  }</script>`);
+  await web.act(click("Go"));
+  expect(web.reports).toEqual([
+    {
+      order: ["micro", [1, 2]],
+      fromText: 1,
+      looks: [
+        ["setTimeout", 1, true],
+        ["fetch", 1, true],
+        ["WebSocket", 1, true],
+        ["addEventListener", 2, true],
+      ],
+      classes: [true, true, 1],
+      errors: ["TypeError", "SyntaxError", "TypeError"],
+      strangers: [],
+      markup: '<button id="go">Go</button>',
+    },
+  ]);
+});
