@@ -9,7 +9,8 @@ const MAY_IMPORT = {
   "surfaces/desktop": ["core", "helpers", "sight", "surfaces/browser"],
   "surfaces/browser": ["core", "page", "sight"],
   engine: ["core", "helpers", "sight"],
-  tools: [...ENGINE_AND_BELOW, "models"],
+  pilot: [...ENGINE_AND_BELOW, "models"],
+  tools: [...ENGINE_AND_BELOW, "models", "pilot"],
   hub: [...ENGINE_AND_BELOW, "surfaces", "tools"],
   mcp: ["core", "tools", "hub/(connection|protocol)"],
   cli: [
@@ -17,6 +18,7 @@ const MAY_IMPORT = {
     "tools",
     "mcp",
     "engine/(secrets|secret-store)",
+    "pilot/memory/store",
     "sight/ocr/folders",
     "hub/(connection|protocol|settings|login-session)",
   ],
@@ -40,7 +42,7 @@ module.exports = {
     {
       name: "engine-knows-no-browser",
       severity: "error",
-      from: { path: "^src/(core|engine|tools)/" },
+      from: { path: "^src/(core|engine|pilot|tools)/" },
       to: { path: "devtools-protocol" },
     },
     { name: "no-cycles", severity: "error", from: { path: "^src/" }, to: { circular: true } },

@@ -27,7 +27,10 @@ export async function callAndPrint(command: Command, tool: string, args: unknown
     isUsageError,
     images = [],
     data,
-  } = await hub.call(tool, args, { caller: `cli:${name}` });
+  } = await hub.call(tool, args, {
+    caller: `cli:${name}`,
+    onProgress: json ? undefined : (line) => console.error(`… ${line}`),
+  });
   await hub.close();
 
   const files = images.map((image) => image.path ?? saveImage(image));

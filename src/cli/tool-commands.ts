@@ -38,7 +38,7 @@ export function addToolCommands(program: Command): void {
     const fields = schemaOf(tool).properties ?? {};
     const { positional } = tool;
     if (positional)
-      command.argument(`[${positional}]`, fields[positional]?.description ?? 'JSON, such as [{"do":"click","on":"4"}]');
+      command.argument(`[${positional}]`, fields[positional]?.description ?? `JSON, such as ${tool.example}`);
     const readFlags = addFlags(command, Object.entries(fields));
     command.action(() => {
       const args = readFlags();

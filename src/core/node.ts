@@ -17,6 +17,13 @@ export type State =
 /** Screens of content that lie outside the visible part. */
 export type More = Partial<Record<"above" | "below" | "left" | "right", number>>;
 
+/** A banner, dialog or other box that stays in place as the page scrolls. */
+export interface Layer {
+  id: string;
+  /** It lies over the middle of the screen. */
+  isCentral: boolean;
+}
+
 /** One element of a user interface, on any platform. */
 export interface UiNode {
   /** An ARIA role, `clickable` for a control with none, or `text`. */
@@ -34,6 +41,8 @@ export interface UiNode {
   opensList?: boolean;
   /** A list in which several options can be chosen. */
   takesSeveral?: boolean;
+  /** It is a field for something private, whether or not it is filled. */
+  takes?: "password" | "files";
   value?: string;
   /** It holds a password, which the surface keeps to itself. */
   concealed?: boolean;
@@ -55,6 +64,8 @@ export interface UiNode {
   isBlind?: boolean;
   /** `reveal` could not bring it into view. The action `scroll_to` may. */
   isOutOfView?: boolean;
+  /** What it floats in above the page. Given where the scope asks for it. */
+  layer?: Layer;
   more?: More;
   bounds?: Rect;
   children?: UiNode[];

@@ -16,11 +16,13 @@ export interface Settings {
   /** A folder with the user's own PP-OCR weights. */
   ocrModels?: string;
   vision: Partial<ModelSettings>;
+  text: Partial<ModelSettings>;
+  jev: Partial<ModelSettings>;
   /** The client's environment, for the programs that are started on its behalf. */
   env: Record<string, string | undefined>;
 }
 
-/** An OpenAI-compatible model. */
+/** A model, and the service that runs it. */
 export interface ModelSettings {
   model: string;
   apiKey?: string;

@@ -34,6 +34,11 @@ export interface Scope {
   /** Also give the text of what is folded away, such as a closed section or list. */
   unfolds?: boolean;
   bounds?: boolean;
+  layers?: boolean;
+  /** Give all options of a pick-list that can be chosen, and not just the first few. */
+  everyOption?: boolean;
+  /** Give each link's address as its value. */
+  addresses?: boolean;
   /** Leave what is blind unread. */
   skipsPixels?: boolean;
   /** Read it in this way and no other. */

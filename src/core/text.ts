@@ -3,7 +3,11 @@ const LINE_FORGERS = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
 /** Quotes outside text so that it can never pose as a line of ours. Past `limit`, an ellipsis ends it. */
 export function quote(text: string, limit = Number.POSITIVE_INFINITY): string {
-  return JSON.stringify(shorten(text, limit)).replace(
+  return toJsonLine(shorten(text, limit));
+}
+
+export function toJsonLine(value: unknown): string {
+  return JSON.stringify(value).replace(
     LINE_FORGERS,
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );

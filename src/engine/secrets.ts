@@ -34,6 +34,13 @@ export class Secrets {
     for (const { name, value } of this.stored) this.redactor.add(value, `{{${name}}}`);
   }
 
+  /** The stored secrets that a text names. Throws for one that it means and that is not stored. */
+  namedIn(text: string): string[] {
+    this.prepare(text);
+    const names = [...text.matchAll(PLACEHOLDER)].flatMap(([, backslash, name]) => (backslash ? [] : name));
+    return this.stored.map(({ name }) => name).filter((name) => names.includes(name));
+  }
+
   /** The text to type, and the way to fill it in if it names secrets. */
   prepare(text: string): { text: string; unlock?: Unlock } {
     const used = new Set<Secret>();

@@ -28,6 +28,8 @@ export interface CallOptions {
   /** What the log calls this client. */
   caller?: string;
   answerWithinMs?: Request["answerWithinMs"];
+  /** Hears each step of a long job as it is made. */
+  onProgress?: (line: string) => void;
 }
 
 function closed(socket: Socket): Promise<unknown> {
@@ -40,7 +42,7 @@ const errorReply = (text: string): Reply => ({ text: `error: ${text}`, isError: 
 export class HubConnection {
   private socket?: Promise<Socket>;
   private lastId = 0;
-  private readonly waiting = new Map<number, (reply: Reply) => void>();
+  private readonly waiting = new Map<number, { resolve(reply: Reply): void } & Pick<CallOptions, "onProgress">>();
 
   constructor(private readonly options: ConnectOptions = {}) {}
 
@@ -48,7 +50,7 @@ export class HubConnection {
   async call(
     tool: string,
     args: unknown = {},
-    { signal, caller = "library", answerWithinMs }: CallOptions = {},
+    { signal, caller = "library", answerWithinMs, onProgress }: CallOptions = {},
   ): Promise<Reply> {
     const { env = process.env, cwd = process.cwd() } = this.options;
     let socket: Socket;
@@ -70,7 +72,7 @@ export class HubConnection {
     const cancel = (): void => send(socket, { type: "cancel", id });
     signal?.addEventListener("abort", cancel);
     send(socket, { type: "call", id, caller, request: { tool, args, settings, answerWithinMs } });
-    return new Promise<Reply>((resolve) => this.waiting.set(id, resolve)).finally(() => {
+    return new Promise<Reply>((resolve) => this.waiting.set(id, { resolve, onProgress })).finally(() => {
       this.waiting.delete(id);
       signal?.removeEventListener("abort", cancel);
     });
@@ -109,7 +111,8 @@ export class HubConnection {
       socket.on("close", () => resolve(undefined));
       receive<FromHub>(socket, (message) => {
         if (message.type === "welcome") clearTimeout(timer);
-        if (message.type === "reply") this.waiting.get(message.id)?.(message.reply);
+        if (message.type === "reply") this.waiting.get(message.id)?.resolve(message.reply);
+        else if (message.type === "progress") this.waiting.get(message.id)?.onProgress?.(message.line);
         else resolve(message);
       });
       send(socket, { type: "hello", build: BUILD, name: this.options.name });
@@ -121,7 +124,7 @@ export class HubConnection {
     const reply = errorReply(
       "Handeye's hub ended during the call, and its tabs with it. Whether the call took effect is unknown. Use open to go on.",
     );
-    for (const resolve of this.waiting.values()) resolve(reply);
+    for (const { resolve } of this.waiting.values()) resolve(reply);
   }
 }
 

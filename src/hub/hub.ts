@@ -87,7 +87,9 @@ export class Hub {
     controller: AbortController,
   ): Promise<void> {
     const started = performance.now();
-    const reply = await runner.call(request, controller);
+    const reply = await runner.call(request, controller, (line) => {
+      if (peer.calls.has(id)) send(peer.socket, { type: "progress", id, line });
+    });
     peer.calls.delete(id);
     const entry = {
       client: runner.client.secrets.redactor.inText(shorten(caller, 80)),

@@ -29,7 +29,8 @@ export type Greeting =
   | { type: "closing" }
   | { type: "other_build"; build: string };
 
-export type FromHub = Greeting | { type: "reply"; id: number; reply: Reply };
+export type FromHub =
+  Greeting | { type: "progress"; id: number; line: string } | { type: "reply"; id: number; reply: Reply };
 
 export function send(socket: Socket, message: ToHub | FromHub): void {
   if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);

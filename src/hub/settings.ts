@@ -104,6 +104,8 @@ export function readSettings(env: Env, cwd: string, desktopDefault: Settings["de
     desktop: parseDesktop(get("HANDEYE_DESKTOP") ?? desktopDefault),
     ocrModels: ocrModels && absolute(ocrModels, cwd, env),
     vision: { model: get("VISION_MODEL"), apiKey: get("VISION_API_KEY"), baseUrl: get("VISION_BASE_URL") },
+    text: { model: get("TEXT_MODEL"), apiKey: get("TEXT_MODEL_API_KEY"), baseUrl: get("TEXT_MODEL_BASE_URL") },
+    jev: { model: get("TYPESAFE_MODEL"), apiKey: get("TYPESAFE_API_KEY"), baseUrl: get("TYPESAFE_BASE_URL") },
     headless: headless === undefined ? undefined : parseSwitch("HANDEYE_HEADLESS", headless),
     browserPath: browser && /[\\/]/.test(browser) ? absolute(browser, cwd, env) : browser,
     cdpUrls: list("HANDEYE_CDP_URL", /,/)?.map(parseEndpoint) ?? [],

@@ -28,6 +28,16 @@ function callerOf(server: Server, context: ServerContext): string {
   return `mcp:${name ?? "unnamed"}#${process.pid}`;
 }
 
+function progressFor({ mcpReq }: ServerContext): ((message: string) => void) | undefined {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  let count = 0;
+  return (message) =>
+    void mcpReq
+      .notify({ method: "notifications/progress", params: { progressToken, progress: ++count, message } })
+      .catch(() => {});
+}
+
 /** Serves MCP on standard input and output, to clients of either protocol era, until the input ends. */
 export function serveMcp(): void {
   const hub = new HubConnection();
@@ -40,6 +50,7 @@ export function serveMcp(): void {
         signal: context.mcpReq.signal,
         caller: callerOf(server, context),
         answerWithinMs: ANSWER_WITHIN_MS,
+        onProgress: progressFor(context),
       };
       return toResult(await hub.call(params.name, params.arguments, options));
     });

@@ -50,6 +50,7 @@ export const act = defineTool({
     target: targetArgument,
   }),
   positional: "steps",
+  example: '[{"do":"click","on":"4"}]',
   run({ steps, look = "delta", target: wanted }, call) {
     validateSteps(steps);
     return onTarget(call, wanted, async (target, turn) => {

@@ -27,7 +27,19 @@ function withinLimit(reply: Reply): Reply {
 }
 
 /** Fields of a reply's data that hold our own words, which programs compare. */
-const OWN_WORDS = new Set(["do", "verdict", "channel", "kind", "target", "id", "level", "subject", "detail"]);
+const OWN_WORDS = new Set([
+  "do",
+  "verdict",
+  "channel",
+  "kind",
+  "target",
+  "id",
+  "level",
+  "subject",
+  "detail",
+  "status",
+  "reason",
+]);
 
 function redacted(reply: Reply, redactor: Redactor): Reply {
   if (redactor.isEmpty) return reply;
@@ -45,9 +57,15 @@ export interface Request {
   answerWithinMs?: number;
 }
 
+/** What a job has reported, and who is listening now. */
+interface Reporting {
+  latest?: string;
+  listener(line: string): void;
+}
+
 /** Runs one client's calls. It never throws: every failure is a reply. */
 export class Runner {
-  private readonly runs = new Map<string, { result: Promise<Reply>; abort(): void }>();
+  private readonly runs = new Map<string, { result: Promise<Reply>; reporting: Reporting; abort(): void }>();
   private runCount = 0;
 
   constructor(
@@ -56,25 +74,32 @@ export class Runner {
   ) {}
 
   /** Aborting `controller` stops the work, also after it has answered with a run id. */
-  async call(request: Request, controller: AbortController): Promise<Reply> {
+  async call(request: Request, controller: AbortController, listener: Reporting["listener"]): Promise<Reply> {
+    const reporting: Reporting = { listener };
     const { redactor } = this.client.secrets;
-    const result = this.execute(request, controller.signal).then((reply) => withinLimit(redacted(reply, redactor)));
+    const result = this.execute(request, controller.signal, reporting).then((reply) =>
+      withinLimit(redacted(reply, redactor)),
+    );
     const { answerWithinMs } = request;
     const isCollecting = request.tool === "wait" && (request.args as { run?: unknown } | undefined)?.run != null;
     if (answerWithinMs === undefined || isCollecting) return result;
     if (await new Progress(new AbortController().signal, answerWithinMs).finishes(result)) return result;
 
     const run = `r${++this.runCount}`;
-    this.runs.set(run, { result, abort: () => controller.abort() });
+    this.runs.set(run, { result, reporting, abort: () => controller.abort() });
     this.runs.delete(`r${this.runCount - RUNS_KEPT}`);
-    return stillRunning(run, answerWithinMs);
+    return stillRunning(run, answerWithinMs, reporting);
   }
 
   abortRuns(): void {
     for (const run of this.runs.values()) run.abort();
   }
 
-  private async execute({ tool: name, args, settings, answerWithinMs }: Request, signal: AbortSignal): Promise<Reply> {
+  private async execute(
+    { tool: name, args, settings, answerWithinMs }: Request,
+    signal: AbortSignal,
+    reporting: Reporting,
+  ): Promise<Reply> {
     try {
       const tool = TOOLS.find((candidate) => candidate.name === name);
       if (!tool)
@@ -84,30 +109,35 @@ export class Runner {
       this.client.secrets.load(settings.home);
       const progress = new Progress(signal, settings.timeoutMs);
       const collect = (run: string, timeoutMs = Number.POSITIVE_INFINITY): Promise<Reply> =>
-        this.collect(run, progress, Math.min(timeoutMs, answerWithinMs ?? Number.POSITIVE_INFINITY));
-      return await tool.run(parseArguments(tool, args), { client: this.client, settings, progress, collect });
+        this.collect(run, progress, Math.min(timeoutMs, answerWithinMs ?? Number.POSITIVE_INFINITY), reporting);
+      const report = (line: string): void => {
+        reporting.latest = this.client.secrets.redactor.inLines(line);
+        reporting.listener(reporting.latest);
+      };
+      return await tool.run(parseArguments(tool, args), { client: this.client, settings, progress, collect, report });
     } catch (error) {
       if (!(error instanceof HandeyeError)) this.onFault(error);
       return failureReply(error);
     }
   }
 
-  private async collect(id: string, progress: Progress, ms: number): Promise<Reply> {
+  private async collect(id: string, progress: Progress, ms: number, { listener }: Reporting): Promise<Reply> {
     const run = this.runs.get(id);
     if (!run)
       throw new HandeyeError(
         `There is no run ${quote(id, 40)}. A result can be collected once, by the client that started it.`,
       );
     progress.signal.addEventListener("abort", run.abort);
-    if (!(await progress.allow(ms).finishes(run.result))) return stillRunning(id, ms);
+    run.reporting.listener = listener;
+    if (!(await progress.allow(ms).finishes(run.result))) return stillRunning(id, ms, run.reporting);
     this.runs.delete(id);
     return run.result;
   }
 }
 
-function stillRunning(run: string, waitedMs: number): Reply {
+function stillRunning(run: string, waitedMs: number, { latest }: Reporting): Reply {
   return {
-    text: `still running after ${seconds(waitedMs)}; to collect the result, use wait with run "${run}"`,
+    text: `still running after ${seconds(waitedMs)}; to collect the result, use wait with run "${run}"${latest ? `\nlatest: ${latest}` : ""}`,
     data: { run },
   };
 }

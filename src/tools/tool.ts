@@ -27,6 +27,8 @@ export interface Reply {
 /** A call, with the long jobs of its client. */
 export interface ToolCall extends Call {
   collect(run: string, timeoutMs?: number): Promise<Reply>;
+  /** Tells the caller how far the work has come. */
+  report(line: string): void;
 }
 
 /** The one definition of a tool. MCP, the command line and the reference page all derive from it. */
@@ -36,6 +38,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   input: Input;
   /** The argument that the command line takes without a flag. */
   positional?: keyof z.infer<Input> & string;
+  /** Of that argument, where it is JSON. */
+  example?: string;
   readOnly?: boolean;
   run(args: z.infer<Input>, call: ToolCall): Promise<Reply>;
 }

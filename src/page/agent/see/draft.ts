@@ -2,7 +2,7 @@ import type { Rect } from "../../../core/geometry.ts";
 import type { More, UiNode } from "../../../core/node.ts";
 import { isRendered } from "../dom.ts";
 import { keyCatcherOf } from "./code-editors.ts";
-import { optionLabel, problemWith, shownValue, statesOf } from "./fields.ts";
+import { isFileInput, optionLabel, problemWith, shownValue, statesOf } from "./fields.ts";
 import { itemAround } from "./items.ts";
 import { nameOf, nearText } from "./names.ts";
 import { isMasked, isPassword, reportPassword } from "./passwords.ts";
@@ -42,14 +42,15 @@ export function controlDraft(source: Element, role: string): Draft {
   if (element.ariaPressed) draft.toggles = true;
   if (takesText(element)) {
     draft.editable = true;
-    if (isPassword(element) && textIn(element)) {
+    if (isPassword(element)) draft.takes = "password";
+    if (draft.takes && textIn(element)) {
       Object.assign(draft, { concealed: true, isLegible: !isMasked(element) });
       reportPassword(element);
     }
   } else if (element instanceof HTMLSelectElement) {
     const labels = [...element.options].slice(0, OPTIONS_SHOWN).map(optionLabel);
     draft.options = { labels, total: element.length };
-  }
+  } else if (isFileInput(element)) draft.takes = "files";
   if (draft.states?.includes("invalid")) draft.problem = problemWith(element);
   return draft;
 }

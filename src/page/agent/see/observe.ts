@@ -7,6 +7,7 @@ import { elementOf, keyOf } from "../registry.ts";
 import { markIfBlind } from "./blind.ts";
 import { pathsTo } from "./culling.ts";
 import { type Draft, draftOf, moreIn } from "./draft.ts";
+import { addExtras } from "./extras.ts";
 import { optionLabel, statesOf } from "./fields.ts";
 import { unfold } from "./folds.ts";
 import { ItemReader } from "./items.ts";
@@ -169,6 +170,7 @@ export function observe(scope: FrameScope): FrameView {
     if (matches.nodes.size > MAX_MATCHED_NODES)
       view.omissions.push(`only the first ${MAX_MATCHED_NODES} matches are listed`);
   }
+  addExtras(flatten(drafts), scope);
   view.nodes = publish(drafts, scope);
   return view;
 }

@@ -59,7 +59,7 @@ function control(source: TreeNode, inside: UiNode[]): UiNode[] {
   const node: UiNode = { role, key, name: shorten(name, 200), bounds, actionable: true, states: statesOf(source) };
   if (source.role === "toggle") node.toggles = true;
   if (isEditable || role === "slider") node.editable = true;
-  if (isPassword) node.concealed = source.value !== "";
+  if (isPassword) Object.assign(node, { takes: "password", concealed: source.value !== "" });
   else node.value = source.value;
   const isOwn = (inner: UiNode): boolean =>
     isText(inner)
