@@ -17,6 +17,11 @@ function saveImage({ base64, mimeType }: Image): string {
   return file;
 }
 
+/** For a command that needs no hub. */
+export function print(command: Command, lines: string, data: object): void {
+  console.log(command.optsWithGlobals().json ? JSON.stringify({ ok: true, text: lines, ...data }) : lines);
+}
+
 /** Calls a tool as the shell's client, prints the reply and sets the exit status. */
 export async function callAndPrint(command: Command, tool: string, args: unknown): Promise<void> {
   const { as: name = "shell", json } = command.optsWithGlobals<{ as?: string; json?: boolean }>();

@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { codeOf, messageOf } from "../core/errors.ts";
 import { stopHub } from "../hub/connection.ts";
 import { VERSION } from "../hub/protocol.ts";
+import { addMemoryCommands } from "./memory.ts";
 import { EXIT } from "./output.ts";
 import { addSecretCommands } from "./secret.ts";
 import { addShortcuts } from "./shortcuts.ts";
@@ -26,6 +27,7 @@ function addOwnCommands(program: Command): void {
     .description("Drive a small bundled page and show the verdicts")
     .action(async () => (await import("./demo.ts")).runDemo());
   addSecretCommands(program);
+  addMemoryCommands(program);
   program
     .command("stop")
     .description("Halt all work, and end the hub and its browser")

@@ -6,6 +6,7 @@ import { quote } from "../core/text.ts";
 import { changeSecrets, readSecrets, type Secret } from "../engine/secret-store.ts";
 import { isSecretName } from "../engine/secrets.ts";
 import { homeOf } from "../hub/settings.ts";
+import { print } from "./output.ts";
 
 /** A shorter value could not be told from other text, so it could not be kept out of replies. */
 const SHORTEST_VALUE = 3;
@@ -18,10 +19,6 @@ async function askForValue(name: string): Promise<string> {
   if (!process.stdin.isTTY) return (await text(process.stdin)).replace(/\r?\n$/, "");
   const { default: password } = await import("@inquirer/password");
   return password({ message: `Value of ${name}:` }, { output: process.stderr });
-}
-
-function print(command: Command, lines: string, data: object): void {
-  console.log(command.optsWithGlobals().json ? JSON.stringify({ ok: true, text: lines, ...data }) : lines);
 }
 
 async function set(name: string, options: { host: string[] }, command: Command): Promise<void> {

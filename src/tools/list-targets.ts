@@ -2,6 +2,8 @@ import * as z from "zod";
 import { quote } from "../core/text.ts";
 import { ocrState } from "../engine/sight.ts";
 import { headerOf } from "../engine/target.ts";
+import { jevState } from "../models/jev.ts";
+import { textState } from "../models/text.ts";
 import { visionState } from "../models/vision.ts";
 import { defineTool, joinLines } from "./tool.ts";
 
@@ -24,7 +26,13 @@ export const listTargets = defineTool({
       free: Boolean(candidate),
       asleep: candidate?.isAsleep ?? false,
     }));
-    const channels = [...states.flat(), ocrState(settings), visionState(settings)];
+    const channels = [
+      ...states.flat(),
+      ocrState(settings),
+      visionState(settings),
+      jevState(settings),
+      textState(settings),
+    ];
     const targetLines = targets.map(
       (target) =>
         `${headerOf(target.id, target)}${target.app ? ` of ${quote(target.app, 60)}` : ""}${target.current ? " (current)" : target.free && target.kind === "tab" ? ` (free${target.asleep ? ", asleep: it does not answer" : ""})` : ""}`,

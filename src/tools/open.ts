@@ -6,6 +6,7 @@ import type { Call } from "../engine/client.ts";
 import { snapshot } from "../engine/looking.ts";
 import { allowedUrl } from "../engine/policy.ts";
 import type { Target } from "../engine/target.ts";
+import { tabFor } from "./tabs.ts";
 import { defineTool, joinLines, noteLines, onTarget, type Reply } from "./tool.ts";
 
 async function show(target: Target, call: Call, notes: string[], problem?: string): Promise<Reply> {
@@ -15,21 +16,6 @@ async function show(target: Target, call: Call, notes: string[], problem?: strin
     isError: problem !== undefined,
     data: { target: target.id, ...target.surface.describe() },
   };
-}
-
-/** The current tab is reused only if we opened it: a tab that was the user's is never sent elsewhere unasked. */
-async function tabFor(call: Call, wantsNew: boolean | undefined): Promise<{ target: Target; isNew: boolean }> {
-  const { current } = call.client;
-  const isReusable =
-    current &&
-    !wantsNew &&
-    !current.surface.ended &&
-    !current.taken &&
-    current.surface.describe().kind === "tab" &&
-    current.isPlacedBy(call.settings);
-  return isReusable
-    ? { target: current, isNew: false }
-    : { target: await call.client.create("tab", call), isNew: true };
 }
 
 async function openUrl(url: string, wantsNew: boolean | undefined, call: Call): Promise<Reply> {

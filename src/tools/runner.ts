@@ -1,24 +1,16 @@
-import { HandeyeError, messageOf, UsageError } from "../core/errors.ts";
+import { HandeyeError, UsageError } from "../core/errors.ts";
 import { Progress, seconds } from "../core/progress.ts";
 import type { Redactor } from "../core/redaction.ts";
 import type { Settings } from "../core/settings.ts";
 import { quote } from "../core/text.ts";
 import type { Client } from "../engine/client.ts";
 import { paginate, REPLY_LIMIT } from "../engine/paging.ts";
+import { failureReply } from "./failure.ts";
 import { TOOLS } from "./index.ts";
 import { parseArguments } from "./schema.ts";
 import type { Reply } from "./tool.ts";
 
 const RUNS_KEPT = 20;
-
-export function failureReply(error: unknown): Reply {
-  const message = messageOf(error);
-  const text =
-    error instanceof HandeyeError
-      ? message
-      : `Handeye met a fault of its own: ${quote(message.split("\n")[0] ?? "", 300)}. Take a snapshot before you repeat the call.`;
-  return { text: `error: ${text}`, isError: true, isUsageError: error instanceof UsageError };
-}
 
 function withinLimit(reply: Reply): Reply {
   if (reply.text.length < REPLY_LIMIT) return reply;

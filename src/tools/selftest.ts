@@ -4,6 +4,7 @@ import type { Call } from "../engine/client.ts";
 import type { Target } from "../engine/target.ts";
 import { visionState } from "../models/vision.ts";
 import { type Check, PAGE, PIXEL_CHECKS, TAB_CHECKS, visionCheck, WINDOW_CHECKS } from "./selftest-checks.ts";
+import { modelChecks } from "./selftest-models.ts";
 import { defineTool, joinLines } from "./tool.ts";
 
 class SelfTest {
@@ -27,6 +28,10 @@ class SelfTest {
       const vision = visionState(settings);
       if (vision.ready) await this.checkAll(tab, { vision: visionCheck });
       else this.checks.push({ name: "vision", detail: vision.detail });
+      for (const { state, check } of modelChecks(call)) {
+        if (check) await this.record(state.name, check);
+        else this.checks.push({ name: state.name, ok: state.isAbsent ? undefined : false, detail: state.detail });
+      }
     } finally {
       for (const end of this.endings.reverse()) await end();
     }
@@ -80,7 +85,8 @@ class SelfTest {
 
 export const selftest = defineTool({
   name: "selftest",
-  description: "Check that Handeye works on this machine, in a tab and a window of its own. One line per check.",
+  description:
+    "Check that Handeye works on this machine, in a tab and a window of its own, and that each model answers. One line per check.",
   input: z.strictObject({}),
   async run(_args, call) {
     const test = new SelfTest(call);

@@ -1,0 +1,80 @@
+/** Finds values that a model has made up: figures and words that the page does not hold. */
+
+import { quote } from "../../core/text.ts";
+import { wordsIn } from "../words.ts";
+import { isRecord } from "./shape.ts";
+
+const FIGURE = /(\d+(?:[.,'’ \u00a0\u202f]\d+)*) ?(%|[kmb]n?\b|thousand|million|billion)?/gi;
+const SCALES: Record<string, number> = { "%": 0.01, k: 1e3, t: 1e3, m: 1e6, b: 1e9 };
+const NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
+const NOTHING = /\b(free|none|gratis|kostenlos|gratuit|sold out|out of stock)\b/i;
+/** Such a number is counted, not read. */
+const COUNT = /count|rank|index|position|number_?of|^num/i;
+/** The page may write these in another way. */
+const ISO_DATE = /^(\d{4})-\d\d-(\d\d)(T[\d:.]+(Z|[+-][\d:]+)?)?$/;
+const CURRENCY_CODES = new Set(Intl.supportedValuesOf("currency"));
+/** A longer text may be a summary, in which this share of the words must be the page's. */
+const SUMMARY = { words: 8, share: 0.5 };
+const DIGITS = 12;
+
+const rounded = (value: number): number => Number(Math.abs(value).toPrecision(DIGITS));
+
+/** Every way to read a figure, since "1,299" and "19 99" mean different things on different pages. */
+function readingsOf(figure: string): number[] {
+  const groups = figure.split(/\D/);
+  const pieces = figure.split(/\s/);
+  const withDecimals = groups.length > 1 ? `${groups.slice(0, -1).join("")}.${groups.at(-1)}` : figure;
+  const own = [groups.join(""), withDecimals, ...(groups.length > 2 || figure.includes(",") ? groups : [])].map(Number);
+  return pieces.length > 1 ? [...own, ...pieces.flatMap(readingsOf)] : own;
+}
+
+function numbersIn(text: string): Set<number> {
+  const figures = [...text.matchAll(FIGURE)].flatMap(([, figure, unit]) =>
+    readingsOf(figure as string).flatMap((value) => [value, value * (SCALES[unit?.[0]?.toLowerCase() ?? ""] ?? 1)]),
+  );
+  const words = new Set(wordsIn(text));
+  const spelt = NUMBER_WORDS.flatMap((word, value) => (words.has(word) ? value : []));
+  return new Set([...figures, ...spelt, ...(NOTHING.test(text) ? [0] : [])].map(rounded));
+}
+
+/** What a schema prescribes needs no place on the page. */
+function prescribedIn(schema: unknown): unknown[] {
+  if (Array.isArray(schema)) return schema.flatMap(prescribedIn);
+  if (!isRecord(schema)) return [];
+  return [schema.const, schema.enum, ...Object.values(schema).flatMap(prescribedIn)].flat();
+}
+
+export function inventionsIn(answer: unknown, pageText: string, schema: unknown, mayCount: boolean): string[] {
+  const numbers = numbersIn(pageText);
+  const words = new Set(wordsIn(pageText));
+  const unbroken = wordsIn(pageText).join("");
+  const prescribed = new Set(prescribedIn(schema));
+
+  const isText = (text: string): boolean => {
+    const [, year, day] = ISO_DATE.exec(text) ?? [];
+    if (year) return numbers.has(Number(day)) || /\b(today|tomorrow|yesterday|ago)\b/i.test(pageText);
+    if (CURRENCY_CODES.has(text)) return true;
+    if (/^\d+(\.\d+)?$/.test(text) && numbers.has(rounded(Number(text)))) return true;
+    const own = wordsIn(text);
+    const missing = own.filter((word) => !words.has(word) && !(/^\d+$/.test(word) && numbers.has(Number(word))));
+    if (missing.length === 0 || (own.join("").length > 3 && /\D/.test(own.join("")) && unbroken.includes(own.join(""))))
+      return true;
+    const isSummary =
+      own.length >= SUMMARY.words && !/^\w+:\/\//.test(text) && !missing.some((word) => /\d/.test(word));
+    return isSummary && missing.length <= own.length * SUMMARY.share;
+  };
+  const check = (value: unknown, path: string, key: string, isInList: boolean): string[] => {
+    if (Array.isArray(value)) return value.flatMap((item, i) => check(item, `${path}/${i}`, key, true));
+    if (isRecord(value))
+      return Object.entries(value).flatMap(([name, part]) => check(part, `${path}/${name}`, name, isInList));
+    if (prescribed.has(value)) return [];
+    const place = quote(path || "/", 80);
+    // A table may have empty cells.
+    if (value === "") return isInList ? [] : [`${place} is empty`];
+    if (typeof value === "string")
+      return isText(value) ? [] : [`${place} is ${quote(value, 60)}, which the page does not say`];
+    const isGiven = typeof value !== "number" || numbers.has(rounded(value)) || (mayCount && COUNT.test(key));
+    return isGiven ? [] : [`${place} is ${value}, which the page does not say`];
+  };
+  return check(answer, "", "", false);
+}

@@ -1,0 +1,50 @@
+/** Makes one move through the engine. */
+
+import { flatten, hasState } from "../core/node.ts";
+import { seconds } from "../core/progress.ts";
+import { isFault, type Judgement, type StepResult } from "../core/step.ts";
+import { runSteps } from "../engine/acting.ts";
+import type { Call } from "../engine/client.ts";
+import type { Target } from "../engine/target.ts";
+import { until } from "../engine/waiting.ts";
+import { type Move, stepsOf } from "./moves.ts";
+import type { Scene } from "./scene.ts";
+
+export interface Performed {
+  judgement: Judgement;
+  notes: string[];
+}
+
+/** A page that shows itself busy is given this many times the user's timeout. */
+const BUSY_PATIENCE = 6;
+
+export async function perform(move: Move, scene: Scene, target: Target, call: Call): Promise<Performed> {
+  const performed: Performed = { judgement: { verdict: "skipped" }, notes: [] };
+  // One at a time, since a click into a field may show nothing.
+  for (const step of stepsOf(move, scene, target)) {
+    const { results, notes } = await runSteps(target, [step], call);
+    const { verdict, detail } = results[0] as StepResult;
+    performed.judgement = { verdict, detail };
+    performed.notes.push(...notes);
+    if (isFault(verdict)) break;
+  }
+  return performed;
+}
+
+export function looksBusy({ screen }: Scene): boolean {
+  return flatten(screen.nodes).some((node) => node.role === "progressbar" || hasState(node, "busy"));
+}
+
+/** Waits until `hasChanged`, which is asked whenever the target stirs. */
+export async function waitForChange(
+  target: Target,
+  { progress }: Call,
+  isBusy: boolean,
+  hasChanged: () => Promise<boolean>,
+): Promise<Performed> {
+  const ms = progress.patienceMs * (isBusy ? BUSY_PATIENCE : 1);
+  const judgement: Judgement = (await until(target, progress.allow(ms), hasChanged))
+    ? { verdict: "changed" }
+    : { verdict: "no_change", detail: `nothing new in ${seconds(ms)}` };
+  return { judgement, notes: target.surface.takeNotes() };
+}

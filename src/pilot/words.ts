@@ -1,0 +1,8 @@
+import { fold } from "../core/search.ts";
+
+/** Scripts without spaces are taken a character at a time. */
+const WORD = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]|[\p{L}\p{N}\p{M}]+/gu;
+
+export function wordsIn(text: string): string[] {
+  return fold(text).match(WORD) ?? [];
+}

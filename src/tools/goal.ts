@@ -1,0 +1,62 @@
+/** What the tools that hand a goal to a model share. */
+
+import * as z from "zod";
+import type { Call } from "../engine/client.ts";
+import { allowedUrl } from "../engine/policy.ts";
+import type { Target } from "../engine/target.ts";
+import { type Task, Unreachable } from "../pilot/run.ts";
+import { tabFor } from "./tabs.ts";
+import { onTarget, type Reply } from "./tool.ts";
+
+const DEFAULTS = { maxSteps: 30, timeoutMs: 120_000 };
+
+export const goalArgument = z.string().trim().min(1).max(4000);
+export const urlArgument = z.string().min(1).optional();
+
+export const boundsArguments = {
+  max_steps: z.int().min(1).max(200).optional().describe(`Default: ${DEFAULTS.maxSteps}`),
+  timeout_ms: z.int().min(1).max(3_600_000).optional().describe(`Default: ${DEFAULTS.timeoutMs}`),
+  fresh: z.boolean().optional().describe("Ignore remembered runs"),
+};
+
+interface TaskArguments {
+  goal: string;
+  url?: string;
+  max_steps?: number;
+  timeout_ms?: number;
+  fresh?: boolean;
+}
+
+/** Throws for an address or a secret that cannot be used. */
+export function taskOf({ goal, url, max_steps, timeout_ms, fresh }: TaskArguments, call: Call): Task {
+  call.client.secrets.namedIn(goal);
+  return {
+    goal,
+    url: url === undefined ? undefined : allowedUrl(url, call.settings),
+    maxSteps: max_steps ?? DEFAULTS.maxSteps,
+    timeoutMs: timeout_ms ?? DEFAULTS.timeoutMs,
+    isFresh: fresh ?? false,
+  };
+}
+
+/** Runs `work` on the target that a job starts in, which becomes the current one where there is a URL to load. */
+export async function onStart(
+  call: Call,
+  { url, target: wanted }: { url?: string; target?: string },
+  work: (target: Target, call: Call) => Promise<Reply>,
+): Promise<Reply> {
+  if (url === undefined || wanted !== undefined) return onTarget(call, wanted, work);
+  const { client } = call;
+  const previous = client.current;
+  const { target, isNew } = await tabFor(call);
+  client.current = target;
+  try {
+    return await onTarget(call, target.id, work);
+  } catch (error) {
+    if (isNew && error instanceof Unreachable) {
+      await client.discard(target);
+      client.current = previous;
+    }
+    throw error;
+  }
+}
