@@ -50,6 +50,9 @@ test.each(Object.keys(CLIENTS))("%s lists the tools and works a page", async (na
     "screenshot",
     "describe",
     "inspect",
+    "browse",
+    "browse_many",
+    "extract",
     "close",
     "selftest",
   ]);
@@ -111,7 +114,7 @@ test("selftest passes, and leaves the current target as it was", async () => {
   await agent.open(site.page(PAGE));
   const { text, isError } = await agent.call("selftest");
   expect(text).toMatch(
-    /^(\w+: ok \(.*\)\n){8}desktop: not tried .*\n(.+: ok .*\n)+vision: not tried .*\nSELFTEST: ALL OK$/,
+    /^(\w+: ok \(.*\)\n){8}desktop: not tried .*\n(.+: ok .*\n)+((vision|jev|text model): not tried .*\n){3}SELFTEST: ALL OK$/,
   );
   expect(isError).toBe(false);
   expect((await agent.call("list_targets")).text).toMatch(/^\[t1\] .* \(current\)\nbrowser: ready/);
