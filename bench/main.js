@@ -10,13 +10,14 @@ import { playwright } from "./contenders/playwright.js";
 import { BROWSER } from "./contenders/shared.js";
 import { sightTable } from "./desktop/sight.js";
 import { windowTable } from "./desktop/windows.js";
+import { goalLoopTable } from "./goals.js";
 import { goalTable, speedTable } from "./report.js";
 import { measureSpeed } from "./speed.js";
 import { truthTable } from "./truth.js";
 
 const SPEED_PARTS = ["start", "form", "pages", "stdtypes", "table"];
 
-const PARTS = [...SPEED_PARTS, "truth", "names", "windows", "sight"];
+const PARTS = [...SPEED_PARTS, "truth", "names", "windows", "sight", "goals"];
 
 const { values, positionals: parts } = parseArgs({
   options: { rounds: { type: "string", default: "7" } },
@@ -61,7 +62,8 @@ try {
   }
   if (wanted("names")) console.log(`${await agreementTable(site)}\n`);
   if (wanted("windows")) console.log(`${await windowTable(rounds)}\n`);
-  if (wanted("sight")) console.log(await sightTable(rounds));
+  if (wanted("sight")) console.log(`${await sightTable(rounds)}\n`);
+  if (wanted("goals")) console.log(await goalLoopTable(site, rounds));
 } finally {
   site.close();
 }
