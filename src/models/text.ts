@@ -103,8 +103,8 @@ export class TextModel {
     try {
       return await chat(this.model, { messages, response_format: format }, patience, this.usage);
     } catch (error) {
-      const lacksSchemas = error instanceof RequestRefused && /format|schema/i.test(error.message);
-      if (!lacksSchemas || format?.type !== "json_schema") throw error;
+      // Services that lack schemas say so in many ways.
+      if (!(error instanceof RequestRefused) || format?.type !== "json_schema") throw error;
       this.takesSchemas = false;
       return this.send(messages, schema, progress);
     }

@@ -63,9 +63,12 @@ export interface Situation {
   outcomeOf(move: Move): string | undefined;
 }
 
+const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
+
 /** Such as `Friday 2027-01-01`, in the machine's own zone. */
 export function today(now = new Date()): string {
-  return `${now.toLocaleDateString("en", { weekday: "long" })} ${now.toLocaleDateString("sv")}`;
+  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000);
+  return `${WEEKDAYS[now.getDay()]} ${local.toISOString().slice(0, 10)}`;
 }
 
 function elementOf({ node, role, name, context, value, states, isOnScreen }: Control, index: string): Element {

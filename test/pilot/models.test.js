@@ -120,8 +120,8 @@ describe("an OpenAI-compatible model", () => {
   });
 
   test.each([
-    [{ operation: "CLICK", target: "#send" }, /"#send" is no target for CLICK/],
-    [{ operation: "GOTO", text: "https://example.com" }, /operation must be one of/],
+    [{ operation: "CLICK", target: "#send" }, /"CLICK #send" is not on offer/],
+    [{ operation: "GOTO", text: "https://example.com" }, /"GOTO" is not on offer/],
   ])("that answers %j is told once, and not obeyed", async (answer, message) => {
     pilot.models.isConstrained = false;
     const mind = (view) => (view.recent_actions.length === 0 ? sending(view) : answer);

@@ -95,11 +95,11 @@ export async function startModels() {
     if (!input.operations) return models.reader(input, messages);
     const {
       operation,
-      target = null,
+      target,
       text = null,
       evidence = null,
     } = models.mind({ ...input, operations: Object.keys(input.operations) });
-    const answer = { operation, target, text, evidence };
+    const answer = { move: target ? `${operation} ${target}` : operation, text, evidence };
     const schema = format?.json_schema?.schema;
     if (models.isConstrained && schema && !ajv.validate(schema, answer)) throw new Error(ajv.errorsText());
     return JSON.stringify(answer);

@@ -57,8 +57,9 @@ export function inventionsIn(answer: unknown, pageText: string, schema: unknown,
     if (/^\d+(\.\d+)?$/.test(text) && numbers.has(rounded(Number(text)))) return true;
     const own = wordsIn(text);
     const missing = own.filter((word) => !words.has(word) && !(/^\d+$/.test(word) && numbers.has(Number(word))));
-    if (missing.length === 0 || (own.join("").length > 3 && /\D/.test(own.join("")) && unbroken.includes(own.join(""))))
-      return true;
+    // A model may close the gaps in a code or a phone number.
+    const isClosedUp = /\D.{3}|\d{7}/.test(own.join("")) && unbroken.includes(own.join(""));
+    if (missing.length === 0 || isClosedUp) return true;
     const isSummary =
       own.length >= SUMMARY.words && !/^\w+:\/\//.test(text) && !missing.some((word) => /\d/.test(word));
     return isSummary && missing.length <= own.length * SUMMARY.share;
