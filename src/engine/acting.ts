@@ -3,13 +3,14 @@
 import { Cancelled, DeliveryUnknown, messageOf } from "../core/errors.ts";
 import { seconds } from "../core/progress.ts";
 import { isFault, type Judgement, type Step, type StepResult, succeeded } from "../core/step.ts";
+import type { EffectKind } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import { Attempt, subjectOf } from "./attempt.ts";
 import type { Call } from "./client.ts";
 import { saveDiagnosis } from "./screenshot.ts";
 import type { Target } from "./target.ts";
 import { validateSteps } from "./validate.ts";
-import { RUNNERS } from "./verbs.ts";
+import { RUNNERS, type Run } from "./verbs.ts";
 import { countText, until } from "./waiting.ts";
 
 export interface BatchOutcome {
@@ -56,41 +57,65 @@ function failure(error: unknown, attempt: Attempt): Judgement {
   return { verdict: "failed", detail: `not delivered: ${cause}` };
 }
 
+/** All that is known of one step. */
+export interface StepOutcome {
+  result: StepResult;
+  notes: string[];
+  /** It is certain that no input went out. */
+  isUnsent: boolean;
+  isPending: boolean;
+  effects: EffectKind[];
+}
+
+/** Runs one step. `run` stands in for its verb's own way, and `place` is its number in a batch. */
+export async function runStep(
+  target: Target,
+  step: Step,
+  call: Call,
+  { run = RUNNERS[step.do], place }: { run?: Run; place?: number } = {},
+): Promise<StepOutcome> {
+  const attempt = new Attempt(target, call, step);
+  const { ended } = target.surface;
+  const obstacle = ended
+    ? `[${target.id}] ${ended}`
+    : call.progress.signal.aborted
+      ? "the call was cancelled"
+      : undefined;
+  let isUnsent = obstacle !== undefined;
+  const judgement: Judgement = obstacle
+    ? { verdict: "failed", detail: `not delivered: ${obstacle}` }
+    : await (step.expect === undefined ? run(attempt, step) : withExpectation(attempt, step, step.expect)).catch(
+        (error) => {
+          isUnsent = !attempt.hasDelivered && !(error instanceof DeliveryUnknown || error instanceof Cancelled);
+          return failure(error, attempt);
+        },
+      );
+  const notes = [...attempt.notes, ...target.surface.takeNotes()];
+  if (isFault(judgement.verdict) && !obstacle && target.surface.describe().kind === "window")
+    notes.push(...(await saveDiagnosis(target, call)));
+  const isAnswered = step.expect !== undefined && judgement.verdict === "matched";
+  const isPending = attempt.pending.length > 0 && !isAnswered;
+  const after = place === undefined ? "" : ` after step ${place}`;
+  if (isPending)
+    notes.push(`still pending${after}: ${attempt.pending.slice(0, 3).join(", ")}; use wait to see the end of it`);
+  const result = { do: step.do, subject: attempt.subject, channel: attempt.channel, ...judgement };
+  return { result, notes, isUnsent, isPending, effects: attempt.effects };
+}
+
 /** Runs steps in order, and stops at the first that is neither `matched` nor `changed`. */
 export async function runSteps(target: Target, steps: Step[], call: Call): Promise<BatchOutcome> {
   validateSteps(steps);
   const outcome: BatchOutcome = { results: [], notes: [] };
   let isOnTrack = true;
-  for (const step of steps) {
+  for (const [at, step] of steps.entries()) {
     if (!isOnTrack) {
       outcome.results.push({ do: step.do, subject: subjectOf(step), verdict: "skipped" });
       continue;
     }
-    const attempt = new Attempt(target, call, step);
-    const { ended } = target.surface;
-    const obstacle = ended
-      ? `[${target.id}] ${ended}`
-      : call.progress.signal.aborted
-        ? "the call was cancelled"
-        : undefined;
-    const judgement: Judgement = obstacle
-      ? { verdict: "failed", detail: `not delivered: ${obstacle}` }
-      : await (step.expect === undefined
-          ? RUNNERS[step.do](attempt, step)
-          : withExpectation(attempt, step, step.expect)
-        ).catch((error) => failure(error, attempt));
-    outcome.results.push({ do: step.do, subject: attempt.subject, channel: attempt.channel, ...judgement });
-    outcome.notes.push(...attempt.notes, ...target.surface.takeNotes());
-    if (isFault(judgement.verdict) && !obstacle && target.surface.describe().kind === "window")
-      outcome.notes.push(...(await saveDiagnosis(target, call)));
-    const isAnswered = step.expect !== undefined && judgement.verdict === "matched";
-    if (attempt.pending.length > 0 && !isAnswered) {
-      const after = steps.length > 1 ? ` after step ${outcome.results.length}` : "";
-      outcome.notes.push(
-        `still pending${after}: ${attempt.pending.slice(0, 3).join(", ")}; use wait to see the end of it`,
-      );
-    }
-    isOnTrack = succeeded(judgement.verdict);
+    const { result, notes } = await runStep(target, step, call, { place: steps.length > 1 ? at + 1 : undefined });
+    outcome.results.push(result);
+    outcome.notes.push(...notes);
+    isOnTrack = succeeded(result.verdict);
   }
   return outcome;
 }

@@ -5,7 +5,7 @@ import { hasState, type UiNode } from "../core/node.ts";
 import { type Progress, SETTLE_CAP_MS } from "../core/progress.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Step } from "../core/step.ts";
-import type { Action, Place, Receipt } from "../core/surface.ts";
+import type { Action, EffectKind, Place, Receipt } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import type { Call } from "./client.ts";
 import type { Purpose } from "./description.ts";
@@ -26,6 +26,7 @@ export class Attempt {
   subject?: string;
   channel?: string;
   pending: string[] = [];
+  readonly effects: EffectKind[] = [];
   readonly notes: string[] = [];
   /** Some input of this step has reached the target. */
   hasDelivered = false;
@@ -79,6 +80,7 @@ export class Attempt {
     this.hasDelivered = true;
     this.channel = receipt.channel;
     this.pending = receipt.pending;
+    this.effects.push(...receipt.effects.map(({ kind }) => kind));
     return receipt;
   }
 }

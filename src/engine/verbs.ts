@@ -13,7 +13,7 @@ import { confirm, resolve } from "./resolve.ts";
 import { select } from "./selecting.ts";
 import { slideTo } from "./sliding.ts";
 
-type Run = (attempt: Attempt, step: Step) => Promise<Judgement>;
+export type Run = (attempt: Attempt, step: Step) => Promise<Judgement>;
 
 const point: Run = async (attempt, step) => {
   const at = await attempt.place(step, { mayBeDisabled: step.do === "hover" });

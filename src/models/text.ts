@@ -13,8 +13,13 @@ const OPENROUTER = { baseUrl: "https://openrouter.ai/api/v1", model: "inception/
 /** A local model may have to be loaded first. */
 const ANSWER_MS = 90_000;
 
-export const TEXT_SET_UP =
+const SET_UP =
   "TEXT_MODEL_API_KEY to an OpenRouter key, or TEXT_MODEL_BASE_URL and TEXT_MODEL to any OpenAI-compatible model (Ollama: http://localhost:11434/v1)";
+
+export function textSetUp({ text: { baseUrl, model } }: Settings): string {
+  const lacksName = baseUrl && !model && !baseUrl.startsWith(OPENROUTER.baseUrl);
+  return lacksName ? "TEXT_MODEL to the name of a model at TEXT_MODEL_BASE_URL" : SET_UP;
+}
 
 export function textModelOf({ text: { model, apiKey, baseUrl } }: Settings): Model | undefined {
   if (baseUrl === undefined || baseUrl.startsWith(OPENROUTER.baseUrl))
@@ -31,7 +36,7 @@ export function textState(settings: Settings): ChannelState {
     name,
     ready: false,
     isAbsent,
-    detail: `For extract, and for browse to type or to work without Jev, set ${TEXT_SET_UP}`,
+    detail: `For extract, and for browse to type or to work without Jev, set ${textSetUp(settings)}`,
   };
 }
 

@@ -2,7 +2,7 @@
 
 import type { Redactor } from "../core/redaction.ts";
 import type { Judgement } from "../core/step.ts";
-import { type Move, wordsOf } from "./moves.ts";
+import { asStep, type Move } from "./moves.ts";
 import { describeAction, describeStep, type TakenStep } from "./outcome.ts";
 import type { RecentAction } from "./question.ts";
 
@@ -39,7 +39,7 @@ export class Journal {
   }
 
   add(move: Move, { verdict, detail }: Judgement, notes: string[], isRemembered = false): void {
-    const { text, ...words } = wordsOf(move);
+    const { text, ...words } = asStep(move);
     const step: TakenStep = { ...words, text, verdict, detail, remembered: isRemembered || undefined };
     this.steps.push(step);
     this.note(...notes);

@@ -7,7 +7,9 @@ import { until } from "../engine/waiting.ts";
 import type { Journal } from "./journal.ts";
 import type { Reason } from "./outcome.ts";
 import { closedScene, readScene, type Scene } from "./scene.ts";
-import { dismissConsentWall, findConsentWall, isAboutConsent, mayShowConsentWall } from "./walls/consent.ts";
+import { dismissConsentWall, findConsentWall, mayShowConsentWall } from "./walls/consent.ts";
+
+import { isAboutConsent } from "./walls/consent-words.ts";
 
 const MOST_WALLS = 6;
 /** Some checks for bots ask nothing, and pass by themselves. */
@@ -39,7 +41,8 @@ export class Lookout {
     return readScene(target, this.namesSecrets, progress.allow(progress.patienceMs));
   }
 
-  async look(target: Target, call: Call): Promise<Scene> {
+  /** With `onlyIfInTheWay`, a banner at the edge is left alone. */
+  async look(target: Target, call: Call, onlyIfInTheWay = false): Promise<Scene> {
     let scene = await this.read(target, call);
     if (scene.challenge?.isWall && scene.challenge.keys.size === 0)
       await until(target, call.progress.allow(Math.min(INTERSTITIAL_MS, call.progress.patienceMs)), async () => {
@@ -50,10 +53,10 @@ export class Lookout {
 
     const wall = await findConsentWall(target, call);
     const id = `${target.id} ${scene.screen.document} ${wall?.id}`;
-    if (!wall || this.triedWalls.has(id)) return scene;
+    if (!wall || this.triedWalls.has(id) || (onlyIfInTheWay && !wall.isInTheWay)) return scene;
     this.triedWalls.add(id);
     this.journal.note(await dismissConsentWall(target, call, wall));
-    return this.look(target, call);
+    return this.look(target, call, onlyIfInTheWay);
   }
 
   /** What stands in the way, as far as the screen tells. */

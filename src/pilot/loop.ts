@@ -1,6 +1,6 @@
 /** Observe, decide, act, verify: one turn at a time. */
 
-import { type Judgement, succeeded } from "../core/step.ts";
+import { succeeded, type Verdict } from "../core/step.ts";
 import { plural } from "../core/text.ts";
 import type { Call } from "../engine/client.ts";
 import type { Target } from "../engine/target.ts";
@@ -9,7 +9,7 @@ import type { Decision } from "./deciders/decider.ts";
 import type { Journal } from "./journal.ts";
 import type { Lookout } from "./lookout.ts";
 import type { Memory } from "./memory/memory.ts";
-import { keyOf, type Move, type Operation, wordsOf } from "./moves.ts";
+import { asStep, keyOf, type Move, type Operation } from "./moves.ts";
 import { describeAction, type Ending } from "./outcome.ts";
 import { looksBusy, type Performed, perform, waitForChange } from "./performing.ts";
 import { controlLike, type Scene } from "./scene.ts";
@@ -46,6 +46,8 @@ interface LastStep extends Performed {
   move: Move;
 }
 
+const judged = (verdict: Verdict, detail: string): Performed => ({ judgement: { verdict, detail }, notes: [] });
+
 export class Loop {
   /** The keys of the elements that it has acted on. */
   readonly workedOn = new Set<string>();
@@ -59,7 +61,7 @@ export class Loop {
   constructor(private readonly parts: LoopParts) {}
 
   /** For when something other than a step has opened the way. */
-  takeHeart(): void {
+  resetFruitless(): void {
     this.fruitless = 0;
   }
 
@@ -85,7 +87,7 @@ export class Loop {
     if (this.trail.mayRepeat(scene, decision)) this.trail.learnRestless(scene, await lookout.read(place.target, call));
     const outcome = this.trail.spentOn(scene).get(keyOf(decision));
     if (outcome === undefined) return this.step(place, scene, decision, false);
-    const action = describeAction({ ...wordsOf(decision), text: undefined });
+    const action = describeAction({ ...asStep(decision), text: undefined });
     return { status: "stuck", detail: `The model chose again what it had tried here: ${action} (${outcome}).` };
   }
 
@@ -95,7 +97,7 @@ export class Loop {
 
   private judgeProgress(scene: Scene): void {
     if (!this.last || this.isLastJudged) return;
-    const hasChanged = !this.trail.isSame(this.last.scene, scene);
+    const hasChanged = this.last.effects?.includes("pixels") || !this.trail.isSame(this.last.scene, scene);
     this.parts.journal.setPageChanged(hasChanged);
     this.fruitless = hasChanged && succeeded(this.last.judgement.verdict) ? 0 : this.fruitless + 1;
     this.isLastJudged = true;
@@ -137,7 +139,7 @@ export class Loop {
     const { maxSteps, call, lookout, journal } = this.parts;
     const now = await lookout.read(target, call);
     // A screen that has moved on is put to the model once more. One that never rests gets no third call.
-    if (this.trail.differsInWords(scene, now) && !this.wasDoneBefore) {
+    if (!this.trail.isSame(scene, now) && !this.wasDoneBefore) {
       this.wasDoneBefore = true;
       return undefined;
     }
@@ -146,17 +148,19 @@ export class Loop {
     if (journal.steps.length >= maxSteps) return this.outOfSteps();
     if (this.trail.spentOn(scene).has(keyOf(decision)))
       return { status: "stuck", detail: `The model holds the goal met, but ${doubt}.` };
-    return this.record(scene, decision, { judgement: { verdict: "no_match", detail: doubt }, notes: [] }, false);
+    return this.record(scene, decision, judged("no_match", doubt), false);
   }
 
   private async step(place: Place, scene: Scene, move: Move, isRemembered: boolean): Promise<undefined> {
-    const { call, lookout } = this.parts;
+    const { goal, secretNames, call, lookout } = this.parts;
+    const refusal = move.operation === "TYPE_TEXT" && refusalToType(move, goal, secretNames, place.target);
+    if (refusal)
+      return this.record(scene, { ...move, text: undefined }, judged("failed", `not typed: ${refusal}`), false);
     const performed = await this.make(place, scene, move);
-    const { verdict, detail = "" } = performed.judgement;
+    const { verdict } = performed.judgement;
     const { ended } = place.target.surface;
     if (ended === "was closed" && succeeded(verdict)) lookout.closed = place.target;
-    const isUnsent = verdict === "failed" && detail.startsWith("not delivered");
-    if (!isUnsent || !move.control || ended || call.progress.signal.aborted)
+    if (!performed.isUnsent || !move.control || ended || call.progress.signal.aborted)
       return this.record(scene, move, performed, isRemembered);
 
     // While the model thought, the page may have been drawn anew or put up a wall. The decision still holds then.
@@ -173,29 +177,28 @@ export class Loop {
   }
 
   private async make({ target, firstUrl, isPopup }: Place, scene: Scene, move: Move): Promise<Performed> {
-    const { goal, secretNames, call, lookout } = this.parts;
-    const judged = (judgement: Judgement): Performed => ({ judgement, notes: [] });
+    const { call, lookout } = this.parts;
     if (move.operation === "WAIT") {
-      const isBusy = looksBusy(scene) || this.last?.notes.some((note) => note.startsWith("still pending")) === true;
+      const isBusy = looksBusy(scene) || this.last?.isPending === true;
       const hasChanged = async (): Promise<boolean> =>
         this.trail.differsInWords(scene, await lookout.read(target, call));
       return waitForChange(target, call, isBusy, hasChanged);
     }
     if (move.operation === "GO_BACK" && isPopup && scene.screen.url === firstUrl) {
       await call.client.close(target, call.progress.allow(call.progress.patienceMs));
-      return judged({ verdict: "changed", detail: `[${target.id}] was closed` });
+      return judged("changed", `[${target.id}] was closed`);
     }
-    const refusal = move.operation === "TYPE_TEXT" ? refusalToType(move, goal, secretNames, target) : undefined;
-    if (refusal) return judged({ verdict: "failed", detail: `not typed: ${refusal}` });
     return perform(move, scene, target, call);
   }
 
   private record(scene: Scene, move: Move, performed: Performed, isRemembered: boolean): undefined {
     const { memory, journal } = this.parts;
     const { judgement, notes } = performed;
-    const wasRefused = judgement.detail?.startsWith("not typed");
-    journal.add(wasRefused ? { ...move, text: undefined } : move, judgement, notes, isRemembered);
-    this.trail.add(scene, move, judgement);
+    journal.add(move, judgement, notes, isRemembered);
+    // A canvas or an alert has shown what the scene does not, so the same step may rightly come again.
+    const isEchoed =
+      performed.effects?.some((kind) => kind === "pixels" || kind === "dialog") && !scene.screen.isOverlay;
+    if (!isEchoed) this.trail.add(scene, move, judgement);
     if (succeeded(judgement.verdict)) memory.add(scene, move);
     if (move.control?.node.key && judgement.verdict !== "failed") this.workedOn.add(move.control.node.key);
     this.last = { ...performed, scene, move };

@@ -35,7 +35,7 @@ export function optionOf({ control, option }: Move): string | undefined {
 /** Tells a move from the others on the same screen. */
 export function keyOf(move: Move): string {
   const { role, name, context, nth } = move.control ?? {};
-  return [move.operation, role, name, context, nth, move.option].join("\n");
+  return [move.operation, role, name, context, nth, move.option, move.text].join("\n");
 }
 
 const isPixelsOnly = ({ screen }: Scene): boolean => screen.channel === "ocr";
@@ -94,7 +94,7 @@ const VERBS: Partial<Record<Operation, string>> = {
 const FIXED_TEXTS: Partial<Record<Operation, string>> = { PRESS_ENTER: "Enter", SCROLL_DOWN: "down", SCROLL_UP: "up" };
 
 /** A move in the words of `act`. */
-export function wordsOf(move: Move): { do: string; subject?: string; text?: string } {
+export function asStep(move: Move): { do: string; subject?: string; text?: string } {
   const { operation, control } = move;
   return {
     do: operation === "CLICK" ? verbOfClick(control as Control) : (VERBS[operation] ?? operation.toLowerCase()),

@@ -1,38 +1,39 @@
 /** Makes one move through the engine. */
 
-import { flatten, hasState } from "../core/node.ts";
+import { flatten, hasState, type UiNode } from "../core/node.ts";
 import { seconds } from "../core/progress.ts";
-import { isFault, type Judgement, type StepResult } from "../core/step.ts";
-import { runSteps } from "../engine/acting.ts";
+import { isFault, type Judgement } from "../core/step.ts";
+import { runStep, type StepOutcome } from "../engine/acting.ts";
 import type { Call } from "../engine/client.ts";
 import type { Target } from "../engine/target.ts";
 import { until } from "../engine/waiting.ts";
 import { type Move, stepsOf } from "./moves.ts";
 import type { Scene } from "./scene.ts";
 
-export interface Performed {
+export interface Performed extends Partial<Pick<StepOutcome, "isUnsent" | "isPending" | "effects">> {
   judgement: Judgement;
   notes: string[];
 }
 
 /** A page that shows itself busy is given this many times the user's timeout. */
 const BUSY_PATIENCE = 6;
+const BUSY_TEXT = /please wait|\b(loading|working|in progress)\b|ing\b.*(…|\.\.\.|\d ?%)$/i;
 
 export async function perform(move: Move, scene: Scene, target: Target, call: Call): Promise<Performed> {
-  const performed: Performed = { judgement: { verdict: "skipped" }, notes: [] };
+  let performed: Performed = { judgement: { verdict: "skipped" }, notes: [] };
   // One at a time, since a click into a field may show nothing.
   for (const step of stepsOf(move, scene, target)) {
-    const { results, notes } = await runSteps(target, [step], call);
-    const { verdict, detail } = results[0] as StepResult;
-    performed.judgement = { verdict, detail };
-    performed.notes.push(...notes);
+    const { result, notes, ...facts } = await runStep(target, step, call);
+    const { verdict, detail } = result;
+    performed = { ...facts, judgement: { verdict, detail }, notes: [...performed.notes, ...notes] };
     if (isFault(verdict)) break;
   }
   return performed;
 }
 
-export function looksBusy({ screen }: Scene): boolean {
-  return flatten(screen.nodes).some((node) => node.role === "progressbar" || hasState(node, "busy"));
+export function looksBusy({ screen, lines }: Scene): boolean {
+  const isBusy = (node: UiNode): boolean => node.role === "progressbar" || hasState(node, "busy");
+  return flatten(screen.nodes).some(isBusy) || lines.some((line) => BUSY_TEXT.test(line.slice(-100)));
 }
 
 /** Waits until `hasChanged`, which is asked whenever the target stirs. */

@@ -3,7 +3,6 @@
 import { Cancelled, HandeyeError, unlessCancelled } from "../core/errors.ts";
 import { Progress, seconds } from "../core/progress.ts";
 import type { StepResult } from "../core/step.ts";
-import { showUrl } from "../core/text.ts";
 import { runSteps } from "../engine/acting.ts";
 import type { Call } from "../engine/client.ts";
 import type { Target } from "../engine/target.ts";
@@ -102,7 +101,9 @@ class Run {
       .finally(() => clearTimeout(timeout));
 
     if (ending.status === "done") {
-      const shown = URL.canParse(start) ? showUrl(start.replace(/[?#].*/s, "")) : start;
+      // A path may hold a token.
+      const address = URL.parse(start);
+      const shown = address ? `${address.protocol}//${address.host}` : start;
       journal.note(await memory.save(target.secrets.redactor.inText(shown)));
     } else {
       if (isDeadEnd(ending)) await memory.forget();
@@ -156,7 +157,7 @@ class Run {
         await until(target, this.call.progress.allow(CLOSING_MS), async () => false).catch(unlessCancelled);
       if (!ending || hasClosed()) continue;
       if (!isDeadEnd(ending) || !(await this.clearOverlay(this.call))) return ending;
-      loop.takeHeart();
+      loop.resetFruitless();
     }
   }
 

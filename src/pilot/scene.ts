@@ -4,8 +4,9 @@ import { DeadlinePassed } from "../core/errors.ts";
 import { flatten, hasState, type State, type UiNode } from "../core/node.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Observation } from "../core/surface.ts";
-import { shorten, showUrl } from "../core/text.ts";
+import { shorten } from "../core/text.ts";
 import type { Target } from "../engine/target.ts";
+import { addressForModel } from "./address.ts";
 import { contextsIn, textOf } from "./context.ts";
 import { type Challenge, challengeIn } from "./walls/challenge.ts";
 
@@ -108,7 +109,7 @@ export async function readScene(target: Target, showsPasswords: boolean, progres
   const clean: Clean = (text, limit = Number.POSITIVE_INFINITY) => shorten(redactor.inText(text), limit);
   return {
     title: clean(screen.title, NAME_LIMIT),
-    url: screen.url && showUrl(clean(screen.url)),
+    url: addressForModel(screen.url, redactor),
     lines: flatten(shown).flatMap((node) => clean(lineOf(node)) || []),
     controls: controlsOf(shown, whole && without(whole, isWithheld), clean),
     challenge,

@@ -36,8 +36,8 @@ export class Trail {
 
   /** Whether more than figures differ, as they do in a clock or a progress bar. */
   differsInWords(a: Scene, b: Scene): boolean {
-    const wordsOf = ({ shape, lines }: View): View => ({ shape, lines: lines.map(withoutFigures) });
-    return !this.match(wordsOf(this.viewOf(a)), wordsOf(this.viewOf(b)));
+    const figureless = ({ shape, lines }: View): View => ({ shape, lines: lines.map(withoutFigures) });
+    return !this.match(figureless(this.viewOf(a)), figureless(this.viewOf(b)));
   }
 
   /** Whether this move was made on a screen that only its text sets apart from this one. */

@@ -25,7 +25,7 @@ const WANTS_ADDRESSES = /url|uri\b|href|link|website|e-?mail/i;
 async function prepare(target: Target, url: string | undefined, call: Call): Promise<string[]> {
   const journal = new Journal(target.secrets.redactor, () => {});
   const arrival = url === undefined ? undefined : await arrive(target, url, call);
-  const { challenge } = await new Lookout("", false, journal).look(target, call);
+  const { challenge } = await new Lookout("", false, journal).look(target, call, true);
   if (challenge?.isWall)
     throw new HandeyeError(
       "A bot challenge stands in the way (challenge: true). Ask the user to pass it, then call extract without url.",
@@ -73,6 +73,7 @@ export const extract = defineTool({
       }
 
       const notes = outcome?.notes ?? (await prepare(target, url, turn));
+      for (const note of notes) report(`note: ${note}`);
       const page = await readWhole(target, WANTS_ADDRESSES.test(schema), turn.progress);
       const meant = goal && client.secrets.redactor.inText(goal);
       const value = await extractFrom({ model, shape, goal: meant, page, report }, turn.progress);

@@ -134,6 +134,20 @@ describe("a long page", () => {
     expect(saved(await extract(SHAPE, page, reader)).parts).toEqual(parts);
   });
 
+  test("keeps records that are alike, and joins an inner list", async () => {
+    const fares = ({ page: part }) => part.text.match(/2\.90/g).map(Number);
+    const rides = `<h1>Rides</h1>${"<p>From the station to the harbour and back again, 2.90".repeat(600)}`;
+    const reader = (input) =>
+      JSON.stringify([{ name: (input.page.heading ?? input.page.text).slice(2, 7), fares: fares(input) }]);
+    const { text } = await extract([{ name: "string", fares: [0] }], rides, reader);
+    expect(JSON.parse(text)).toEqual([{ name: "Rides", fares: Array(600).fill(2.9) }]);
+  });
+
+  test("that holds only some of its rows gives no list", async () => {
+    const grid = "<table aria-rowcount=500><tr><td>Pro<td>5</table>";
+    expect((await extract(["string"], grid, ['["Pro"]'])).text).toMatch(/^error: A list might be incomplete/);
+  });
+
   test("gives nothing if one part fails, or none has a field", async () => {
     const failing = (input) => (input.page.text.includes("part 700\n") ? "Sorry" : careless(input));
     expect((await extract(SHAPE, page, failing)).text).toMatch(/^error: .*holds no valid JSON/);

@@ -200,15 +200,15 @@ describe("done is only a claim", () => {
   test("which a screen that has moved on puts in doubt", async () => {
     let fail;
     pilot.site.route("/verdict", (response) => {
-      fail = () => response.end("Delivery failed");
+      fail = () => response.end("Sent 0");
     });
     pilot.models.intercept = async () => {
       if (calls() === 1) await new Promise((resolve) => setTimeout(resolve, 200, fail()));
     };
-    const page = `<p id=out>Sent</p><script>new Worker(URL.createObjectURL(new Blob(["fetch('${pilot.site.origin}/verdict').then((r) => r.text()).then(postMessage)"]))).onmessage = ({ data }) => out.textContent = data</script>`;
+    const page = `<p id=out>Sent 3</p><script>new Worker(URL.createObjectURL(new Blob(["fetch('${pilot.site.origin}/verdict').then((r) => r.text()).then(postMessage)"]))).onmessage = ({ data }) => out.textContent = data</script>`;
     await pilot.show(page);
     await expect.poll(() => fail).toBeDefined();
-    pilot.models.mind = sending;
+    pilot.models.mind = following([], "Sent 3");
     expect(statusOf(await pilot.call("browse", { goal: "Send it" }))).toBe("blocked");
   });
 });
@@ -252,6 +252,16 @@ describe("bounds", () => {
     pilot.models.delayMs = 30;
     const reply = await pilot.browse("Send it", MENU + ticker, always("Menu"));
     expect([statusOf(reply), verdicts(reply).length]).toEqual(["stuck", 3]);
+  });
+
+  test("a refused text may be corrected, and a step that an alert confirms may be repeated", async () => {
+    const page = `<input aria-label=Phone oninput="if (/\\D/.test(this.value)) this.value = ''"><button onclick="report('added'); alert('Added')">Add</button>`;
+    const moves = [["TYPE_TEXT", "1", "+47"], ["TYPE_TEXT", "1", "47"], ["CLICK", "2"], ["CLICK", "2"], ["DONE"]];
+    const reply = await pilot.browse("Add two", page, ({ recent_actions: { length } }) => {
+      const [operation, target, text] = moves[length];
+      return { operation, target, text };
+    });
+    expect([statusOf(reply), pilot.reports]).toEqual(["done", ["added", "added"]]);
   });
 
   test("a menu may be opened again for another entry", async () => {

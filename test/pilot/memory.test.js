@@ -121,7 +121,7 @@ test("a day picked from a calendar holds only on the day that it was picked", as
     );
   await run("Book for tomorrow", page, booking("11"));
   writeFileSync(files()[0], readFileSync(files()[0], "utf8").replace(/"day": ".*"/g, '"day": "Monday 2020-01-06"'));
-  expect(await run("Book for tomorrow", page, booking("12"))).toMatchObject({ heard: [12], remembered: [false, true] });
+  expect(await run("Book for tomorrow", page, booking("12"))).toMatchObject({ status: "done", heard: [12] });
 });
 
 test("a remembered step is verified, and a record that leads nowhere is dropped", async () => {
@@ -167,7 +167,50 @@ test("a damaged record is written anew, a newer one is left alone, and one that 
 
 test("the command line lists and clears it", async () => {
   await run(GOAL, order(), ordering);
-  expect((await pilot.user.cli(["memory", "list"])).stdout).toMatch(/^\d{4}-\d\d-\d\d 4 steps from http:.*\/shop$/);
+  expect((await pilot.user.cli(["memory", "list"])).stdout).toMatch(
+    /^\d{4}-\d\d-\d\d 4 steps from http:\/\/127[\d.:]+$/,
+  );
   expect((await pilot.user.cli(["memory", "clear"])).stdout).toBe("forgot 1 run");
   expect((await run(GOAL, order(), ordering)).decisions).toBe(5);
+});
+
+test("what the model has just done is not replayed on top, and what it typed is not kept", async () => {
+  const page = (
+    flash,
+  ) => `<p id=flash>${flash}</p><form onsubmit="report(this.card.value); alert('Paid'); this.reset(); flash.textContent = ''; return false">
+    <input aria-label=Card name=card><button name=pay>Pay with 41114111</button></form>`;
+  const paying = following(
+    [
+      ["TYPE_TEXT", "Card", "41114111"],
+      ["CLICK", "Pay with 41114111"],
+    ],
+    "never",
+  );
+  const mind = (view) => (view.recent_actions.at(-1)?.detail?.includes("Paid") ? { operation: "DONE" } : paying(view));
+  await run("Pay with 41114111", page(""), mind);
+  expect(readFileSync(files()[0], "utf8")).not.toContain("41114111");
+  expect(await run("Pay with 41114111", page(""), mind)).toMatchObject({ decisions: 1, heard: ["41114111"] });
+  expect(await run("Pay with 41114111", page("Welcome back"), mind)).toMatchObject({
+    status: "done",
+    heard: ["41114111"],
+  });
+});
+
+test("a choice on an unchanged screen goes to the model when an earlier screen has changed", async () => {
+  const ticket = (
+    wish,
+  ) => `<main id=app><p>I want ${wish}</p><button onclick="app.innerHTML = second.innerHTML">Resolve</button></main>
+    <template id=second>${["Refund", "Replace"].map((name) => `<button onclick="report('${name}'); app.textContent = 'Receipt'">${name}</button>`).join("")}</template>`;
+  const choosing = (name) =>
+    following(
+      [
+        ["CLICK", "Resolve"],
+        ["CLICK", name],
+      ],
+      "Receipt",
+    );
+  await run("Refund or replace, as asked", ticket("my money back"), choosing("Refund"));
+  expect((await run("Refund or replace, as asked", ticket("a new one"), choosing("Replace"))).heard).toEqual([
+    "Replace",
+  ]);
 });

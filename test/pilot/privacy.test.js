@@ -42,7 +42,7 @@ const TRACES = {
   "The schema": /SCHEMA-MARK/,
   "Addresses of links, if the schema asks for any": /ADDRESS-MARK/,
   "Password, file and hidden fields, and hidden text": /PASSWORD-MARK|FILE-MARK|HIDDEN-MARK/,
-  "Values of secrets; passwords and tokens in the URL": /dummy|TOKEN-MARK/,
+  "Values of secrets; URL parameters named like a password, token, key or code": /dummy|TOKEN-MARK/,
   "Cookies, storage, console and network logs": /COOKIE-MARK|STORAGE-MARK|CONSOLE-MARK/,
   "Screenshots and paths of files": /base64|iVBOR|handeye-test-/,
 };
@@ -57,7 +57,7 @@ test("the requests hold what the docs say, and no more", async () => {
     <input type=hidden value="HIDDEN-MARK 3"><p style="margin-top: 2000px">FAR-MARK</p><p>The end</p><input aria-label="LABEL-MARK">
     <details><summary>More</summary>FOLDED-MARK</details>
     <script>document.cookie = "id=COOKIE-MARK"; localStorage.id = "STORAGE-MARK"</script>`);
-  await pilot.open(`${url}?q=URL-MARK&access_token=TOKEN-MARK`);
+  await pilot.open(`${url}?q=URL-MARK&access_token=TOKEN-MARK&code=TOKEN-MARK&X-Sig=TOKEN-MARK`);
   writeFileSync(path.join(pilot.user.cwd, "FILE-MARK.txt"), "x");
   const upload = { do: "upload", on: "FILE-MARK label", text: "FILE-MARK.txt" };
   expect((await pilot.act(type("PASSWORD-MARK label", "PASSWORD-MARK value"), upload)).isError).toBe(false);

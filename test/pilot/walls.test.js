@@ -20,6 +20,7 @@ describe("a consent wall", () => {
     ["Wir verwenden Cookies.", ["Alle akzeptieren", "Nur notwendige Cookies"]],
     ["Nous utilisons des cookies.", ["Tout accepter", "Tout refuser"]],
     ["Utilizamos cookies propias.", ["Aceptar", "Rechazar todas"]],
+    ["We use <a href=/c>cookies</a>.", ["Accept all", "Reject analytics cookies"]],
     ["We use cookies.", ["Got it!"]],
   ])("that says %j is answered before the first decision", async (words, labels) => {
     const reply = await pilot.browse("Send it", wall(words, labels), sending);
@@ -33,6 +34,20 @@ describe("a consent wall", () => {
       <button onclick="more.hidden = false">Manage preferences</button><div id=more hidden>
       <label><input type=checkbox checked disabled> Needed</label><label><input type=checkbox checked id=ads> Adverts</label>
       <button onclick="report({ ads: ads.checked }); wall.remove()">Save my choices</button></div></div>`;
+    await pilot.browse("Send it", page, sending);
+    expect(pilot.reports).toEqual([{ ads: false }, "sent"]);
+  });
+
+  test("is answered by its own buttons, not by those of the application around it", async () => {
+    const page = `<div style="${COVER}"><p id=wall>We use cookies. ${answers(["OK"])}</p><p>Ada invites you ${answers(["Accept", "Decline"])}</p>${SEND}</div>`;
+    await pilot.browse("Send it", page, sending);
+    expect(pilot.reports).toEqual(["OK", "sent"]);
+  });
+
+  test("is rejected in settings of radio buttons", async () => {
+    const page = `${SEND}<div id=wall style="${COVER}"><p>We use cookies.</p>${answers(["Accept all"])}<button onclick="more.hidden = false">Settings</button>
+      <div id=more hidden>Adverts <label><input type=radio name=a id=ads checked> On</label><label><input type=radio name=a> Off</label>
+      <button onclick="report({ ads: ads.checked }); wall.remove()">Save settings</button></div></div>`;
     await pilot.browse("Send it", page, sending);
     expect(pilot.reports).toEqual([{ ads: false }, "sent"]);
   });
@@ -86,8 +101,12 @@ describe("a consent wall", () => {
     ["Delete the recipe for chocolate cookies?", ["OK", "Decline"]],
     ["By signing up you agree to our terms and cookie policy.", ["I agree"]],
     ["You may withdraw your consent to the study at any time.", ["I agree", "Decline"]],
+    ["Your plan rises to $49. By accepting you agree to our use of cookies.", ["I agree"]],
+    ["Sign out everywhere? We use cookies to keep you signed in.", ["Cancel", "OK"]],
+    ["We use cookies.", ["Accept all", "Leave me be"]],
+    ["<a href=/c>Cookie settings</a><p>Ada invites you", ["Accept", "Decline"]],
     ["Accept the offer of a box of cookies?", ["Accept", "Decline"]],
-  ])("is not what says %j", async (words, labels) => {
+  ])("is not answered where it says %j", async (words, labels) => {
     await pilot.browse("Send it", wall(words, labels), sending);
     expect(pilot.reports).toEqual([]);
   });
@@ -138,6 +157,18 @@ describe("a bot challenge", () => {
     );
     expect([reply.text, pilot.reports]).toEqual([expect.stringContaining("challenge: true"), []]);
     expect(pilot.models.requests[0].body.state.elements.map(({ label }) => label)).toEqual(["Send"]);
+  });
+
+  test("that a form asks in words is not offered either, but a code from an app is", async () => {
+    const page = `<input aria-label=Name><input aria-label=Mail><p>Enter the code shown in your app</p><input aria-label=Code>
+      <p>Please prove you are human:</p><label>3 + 4 = <input></label><button>Send</button>`;
+    expect((await pilot.browse("Send it", page, sending)).text).toContain("challenge: true");
+    expect(pilot.models.requests[0].body.state.elements.map(({ label }) => label)).toEqual([
+      "Name",
+      "Mail",
+      "Code",
+      "Send",
+    ]);
   });
 
   test("is not an article about one", async () => {

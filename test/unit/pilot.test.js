@@ -51,6 +51,12 @@ test.each([
   ["Call (555) 010-0100", "5550100100", true],
   ["Write to ann@example.com", "bob@example.com", false],
   ["Ask us", "N/A", false],
+  ["To be announced. 5 speakers, 11 rooms", "2031-11-05", false],
+  ["20 €", "JPY", false],
+  ["20 €", "EUR", true],
+  ["For info visit acme.com", "info@acme.com", false],
+  ["16GB", "GB", true],
+  ["$.99", 0.99, true],
 ])("%j gives %j: %s", (text, value, isGiven) => {
   expect(inventionsIn({ value }, text, {}, true).length === 0).toBe(isGiven);
 });

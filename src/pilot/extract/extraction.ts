@@ -29,6 +29,7 @@ const WHOLE_RULE = 'If the page lacks something that schema requires, answer {"n
 const PART_RULES = [
   "page.text is one part of a long page. Give what this part holds, and leave out the fields that it does not hold.",
   "Give the records that begin in page.text. page.before and page.after serve only to complete these.",
+  "Where page.text goes on with the inner list of an earlier record, under page.heading, give that record with only these entries.",
   'If this part holds nothing of it, answer {"not_found": "nothing here"}.',
 ];
 const CHOICE_RULES = [
@@ -61,16 +62,17 @@ function askPart(
   progress: Progress,
 ): Promise<unknown> {
   const { title, url } = page;
+  const { heading } = part;
   const [text, before, after] = [part.lines.join("\n"), part.before || undefined, part.after || undefined];
   const accept = (answer: unknown): unknown => {
     if (isRecord(answer) && typeof answer.not_found === "string") return new NotFound(answer.not_found);
     const given = isWhole ? answer : withoutGaps(answer);
     requireNo(shape.faultsIn(given, !isWhole));
-    requireNo(inventionsIn(given, [title, url, before, text, after].join("\n"), shape.schema, isWhole));
+    requireNo(inventionsIn(given, [title, url, heading, before, text, after].join("\n"), shape.schema, isWhole));
     return answer;
   };
   const rules = [...RULES, ...(isWhole ? [WHOLE_RULE] : PART_RULES)].join("\n");
-  const input = { goal, schema: shape.schema, today: today(), page: { url, title, before, text, after } };
+  const input = { goal, schema: shape.schema, today: today(), page: { url, title, heading, before, text, after } };
   return model.ask({ rules, input, accept }, progress);
 }
 
@@ -145,7 +147,7 @@ async function askAll(job: Job, parts: Part[], progress: Progress): Promise<unkn
   return answers.flat();
 }
 
-export async function extractFrom(job: Job, progress: Progress): Promise<unknown> {
+async function readParts(job: Job, progress: Progress): Promise<unknown> {
   const { shape, page } = job;
   if (page.lines.length === 0) throw lacking("it shows no text", page);
   const parts = partsOf(page.lines, PART_SIZE);
@@ -163,4 +165,18 @@ export async function extractFrom(job: Job, progress: Progress): Promise<unknown
   const fitting = [whole, withoutGaps(whole)].find((value) => shape.faultsIn(value, false).length === 0);
   if (fitting === undefined) throw lacking(shape.faultsIn(whole, false).slice(0, FAULTS_TOLD).join("; "), page);
   return fitting;
+}
+
+const holdsList = (value: unknown): boolean =>
+  Array.isArray(value) || (isRecord(value) && Object.values(value).some(holdsList));
+
+export async function extractFrom(job: Job, progress: Progress): Promise<unknown> {
+  const value = await readParts(job, progress);
+  // What a dialog hides is not what is on show.
+  const [gap] = job.page.omissions.filter((omission) => !omission.includes("dialog blocks"));
+  if (gap && holdsList(value))
+    throw new HandeyeError(
+      `A list might be incomplete, since ${gap}. Scroll there with act, or read it with snapshot.`,
+    );
+  return value;
 }

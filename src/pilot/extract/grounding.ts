@@ -1,17 +1,20 @@
 /** Finds values that a model has made up: figures and words that the page does not hold. */
 
 import { quote } from "../../core/text.ts";
-import { wordsIn } from "../words.ts";
+import { LOCALES, wordsIn } from "../words.ts";
 import { isRecord } from "./shape.ts";
 
 const FIGURE = /(\d+(?:[.,'’ \u00a0\u202f]\d+)*) ?(%|[kmb]n?\b|thousand|million|billion)?/gi;
 const SCALES: Record<string, number> = { "%": 0.01, k: 1e3, t: 1e3, m: 1e6, b: 1e9 };
-const NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
+const NUMBER_WORDS =
+  "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty".split(
+    " ",
+  );
 const NOTHING = /\b(free|none|gratis|kostenlos|gratuit|sold out|out of stock)\b/i;
 /** Such a number is counted, not read. */
-const COUNT = /count|rank|index|position|number_?of|^num/i;
+const COUNT = /(?:^|[_ -])(?:count|rank|index|position)$|[a-z](?:Count|Rank|Index|Position)$|^num(?:ber)?(?:_|[A-Z])/;
 /** The page may write these in another way. */
-const ISO_DATE = /^(\d{4})-\d\d-(\d\d)(T[\d:.]+(Z|[+-][\d:]+)?)?$/;
+const ISO_DATE = /^\d{4}-(\d\d)-(\d\d)(T[\d:.]+(Z|[+-][\d:]+)?)?$/;
 const CURRENCY_CODES = new Set(Intl.supportedValuesOf("currency"));
 /** A longer text may be a summary, in which this share of the words must be the page's. */
 const SUMMARY = { words: 8, share: 0.5 };
@@ -29,12 +32,30 @@ function readingsOf(figure: string): number[] {
 }
 
 function numbersIn(text: string): Set<number> {
-  const figures = [...text.matchAll(FIGURE)].flatMap(([, figure, unit]) =>
+  const figures = [...text.replace(/(?<=^|[\s\p{Sc}])\.(?=\d)/gu, "0.").matchAll(FIGURE)].flatMap(([, figure, unit]) =>
     readingsOf(figure as string).flatMap((value) => [value, value * (SCALES[unit?.[0]?.toLowerCase() ?? ""] ?? 1)]),
   );
   const words = new Set(wordsIn(text));
   const spelt = NUMBER_WORDS.flatMap((word, value) => (words.has(word) ? value : []));
   return new Set([...figures, ...spelt, ...(NOTHING.test(text) ? [0] : [])].map(rounded));
+}
+
+function symbolOf(currency: string): string {
+  const parts = new Intl.NumberFormat("en", {
+    style: "currency",
+    currency,
+    currencyDisplay: "narrowSymbol",
+  }).formatToParts(1);
+  return parts.find(({ type }) => type === "currency")?.value ?? currency;
+}
+
+/** The day must stand beside its month, in figures or by name. */
+function holdsDay(text: string, month: number, day: number): boolean {
+  const names = LOCALES.map((locale) =>
+    new Date(2001, month - 1).toLocaleString(locale, { month: "long" }).slice(0, 3),
+  );
+  const [m, d] = [`(?:(?<!\\d)0?${month}(?!\\d)|(?:${names.join("|")})\\p{L}*)`, `(?<!\\d)0?${day}(?!\\d)`];
+  return new RegExp(`${m}\\D{1,3}${d}|${d}\\D{1,6}?${m}`, "iu").test(text);
 }
 
 /** What a schema prescribes needs no place on the page. */
@@ -46,14 +67,17 @@ function prescribedIn(schema: unknown): unknown[] {
 
 export function inventionsIn(answer: unknown, pageText: string, schema: unknown, mayCount: boolean): string[] {
   const numbers = numbersIn(pageText);
-  const words = new Set(wordsIn(pageText));
+  // A unit is a word of its own, also in "16GB".
+  const words = new Set([pageText, pageText.replace(/\d+/g, " $& ")].flatMap(wordsIn));
   const unbroken = wordsIn(pageText).join("");
   const prescribed = new Set(prescribedIn(schema));
 
   const isText = (text: string): boolean => {
-    const [, year, day] = ISO_DATE.exec(text) ?? [];
-    if (year) return numbers.has(Number(day)) || /\b(today|tomorrow|yesterday|ago)\b/i.test(pageText);
-    if (CURRENCY_CODES.has(text)) return true;
+    const [, month, day] = ISO_DATE.exec(text) ?? [];
+    if (month)
+      return holdsDay(pageText, Number(month), Number(day)) || /\b(today|tomorrow|yesterday|ago)\b/i.test(pageText);
+    if (CURRENCY_CODES.has(text) && pageText.includes(symbolOf(text))) return true;
+    if (/^\S+@\S+$/.test(text)) return pageText.toLowerCase().includes(text.toLowerCase());
     if (/^\d+(\.\d+)?$/.test(text) && numbers.has(rounded(Number(text)))) return true;
     const own = wordsIn(text);
     const missing = own.filter((word) => !words.has(word) && !(/^\d+$/.test(word) && numbers.has(Number(word))));

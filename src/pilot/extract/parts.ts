@@ -6,6 +6,8 @@ import { isRecord } from "./shape.ts";
 export interface Part {
   /** The end of the part before, and the start of the next, so that a record at a seam is seen whole. */
   before: string;
+  /** The last one before this part. */
+  heading?: string;
   lines: string[];
   after: string;
 }
@@ -14,7 +16,11 @@ const SEAM = 700;
 
 const lengthOf = (lines: string[]): number => lines.reduce((sum, line) => sum + line.length + 1, 0);
 
-export function partsOf(lines: string[], size: number, { before, after } = { before: "", after: "" }): Part[] {
+export function partsOf(
+  lines: string[],
+  size: number,
+  { before, heading, after }: Omit<Part, "lines"> = { before: "", after: "" },
+): Part[] {
   const even = lengthOf(lines) / Math.ceil(lengthOf(lines) / size);
   const groups: string[][] = [[]];
   let used = 0;
@@ -28,6 +34,11 @@ export function partsOf(lines: string[], size: number, { before, after } = { bef
   }
   return groups.map((group, at) => ({
     before: groups[at - 1]?.join("\n").slice(-SEAM).replace(/^.*\n/, "") ?? before,
+    heading:
+      groups
+        .slice(0, at)
+        .flat()
+        .findLast((line) => line.startsWith("# ")) ?? heading,
     lines: group,
     after: groups[at + 1]?.join("\n").slice(0, SEAM).replace(/\n.*$/, "") ?? after,
   }));
@@ -44,11 +55,23 @@ export function withoutGaps(value: unknown): unknown {
   return Object.fromEntries(given.map(([name, field]) => [name, withoutGaps(field)]));
 }
 
-/** A model may give the records at a seam for both parts. Alike records elsewhere are the page's own. */
+const isDistinct = (list: unknown[]): boolean => new Set(list.map((item) => JSON.stringify(item))).size === list.length;
+
+/** Whether two records are one, with its inner list spread over two parts. */
+function isContinued(a: unknown, b: unknown): boolean {
+  if (!isRecord(a) || !isRecord(b) || !Object.values(a).some(Array.isArray)) return false;
+  const own = Object.keys(a).filter((name) => !Array.isArray(a[name]));
+  return own.length > 0 && own.every((name) => isDeepStrictEqual(a[name], b[name]));
+}
+
+/** A model may give the records at a seam for both parts. That can be told only where records do not repeat anyway. */
 function joined(first: unknown[], second: unknown[]): unknown[] {
-  for (let count = Math.min(first.length, second.length, SEAM); count > 0; count--)
-    if (isDeepStrictEqual(first.slice(-count), second.slice(0, count))) return [...first, ...second.slice(count)];
-  return [...first, ...second];
+  const most = isDistinct(first) && isDistinct(second) ? Math.min(first.length, second.length) : 0;
+  const count = Array.from({ length: most }, (_, less) => most - less).find((length) =>
+    isDeepStrictEqual(first.slice(-length), second.slice(0, length)),
+  );
+  if (count || !isContinued(first.at(-1), second[0])) return [...first, ...second.slice(count)];
+  return [...first.slice(0, -1), merged([first.at(-1), second[0]], ({ values }) => values[0]), ...second.slice(1)];
 }
 
 /** A place for which the parts give different values. */

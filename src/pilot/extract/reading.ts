@@ -1,12 +1,11 @@
 /** The whole text of a target, for a model to read. */
 
-import { HandeyeError } from "../../core/errors.ts";
 import { flatten, type UiNode } from "../../core/node.ts";
 import type { Progress } from "../../core/progress.ts";
-import { showUrl } from "../../core/text.ts";
 import { allowWholeRead } from "../../engine/looking.ts";
 import { splitLongTexts } from "../../engine/paging.ts";
 import type { Target } from "../../engine/target.ts";
+import { addressForModel } from "../address.ts";
 import { textOf } from "../context.ts";
 
 export interface Reading {
@@ -28,13 +27,11 @@ function lineOf(node: UiNode): string {
 export async function readWhole(target: Target, withAddresses: boolean, progress: Progress): Promise<Reading> {
   const scope = { extent: "all", unfolds: true, everyOption: true, addresses: withAddresses } as const;
   const { title, url, nodes, omissions } = await target.observe(scope, allowWholeRead(progress));
-  const cut = omissions.find((omission) => omission.includes("lies past"));
-  if (cut) throw new HandeyeError(`This is too large to be read whole: ${cut}. Use snapshot with find or within.`);
   const { redactor } = target.secrets;
   const shown = flatten(splitLongTexts(nodes, redactor)).filter(({ takes }) => !takes);
   return {
     title: redactor.inText(title),
-    url: url && showUrl(redactor.inText(url)),
+    url: addressForModel(url, redactor),
     lines: shown.flatMap((node) => redactor.inText(lineOf(node)) || []),
     omissions,
   };

@@ -7,9 +7,11 @@ import { withoutClocks } from "../clocks.ts";
 import { ACTIONS, type Move, optionOf } from "../moves.ts";
 import { today } from "../question.ts";
 import { controlLike, describeControl, type Scene } from "../scene.ts";
-import { wordsIn } from "../words.ts";
+import { isForegone } from "./foregone.ts";
 import { hasGoneStale } from "./shelf-life.ts";
 import { forgetRun, readRun, runFile, type StoredStep, writeRun } from "./store.ts";
+
+const SHORTEST_HIDDEN = 4;
 
 export interface Recalled extends Move {
   day: string;
@@ -30,12 +32,33 @@ function spanIn(goal: string, text: string): [number, number] | undefined {
   return undefined;
 }
 
-const wordsOf = ({ name, context, option }: StoredStep): string[] => wordsIn([name, context, option].join(" "));
+const isSameStep = (a: StoredStep, b: StoredStep): boolean =>
+  a.operation === b.operation && a.role === b.role && a.name === b.name && a.context === b.context;
+
+/** A page repeats what was typed, as on a review of a payment. The record has its place in the goal instead. */
+function rewritten(steps: StoredStep[], goal: string, way: "hide" | "restore"): StoredStep[] {
+  const spans = steps.flatMap(({ typed }) => (typed && typed[1] - typed[0] >= SHORTEST_HIDDEN ? [typed] : []));
+  const rewrite = (text: string | undefined): string | undefined =>
+    spans.reduce((now, span) => {
+      const [typed, mark] = [goal.slice(...span), `⟦${span.join("-")}⟧`];
+      return way === "hide" ? now?.replaceAll(typed, () => mark) : now?.replaceAll(mark, () => typed);
+    }, text);
+  return steps.map((step) => ({
+    ...step,
+    name: rewrite(step.name),
+    context: rewrite(step.context),
+    option: rewrite(step.option),
+  }));
+}
 
 export class Memory {
   private readonly made: StoredStep[] = [];
   /** The first of the earlier steps that this run has not come past. */
   private cursor = 0;
+  /** A model has decided a step on a screen that the record lacks, so it may have learnt something new. */
+  private hasStrayed = false;
+  /** The model's last step is none of the record's, and may have done the work of the next. */
+  private isOffRecord = false;
   private readonly fingerprints = new WeakMap<Scene, string>();
 
   private constructor(
@@ -50,7 +73,7 @@ export class Memory {
     const file = runFile(home, goal, start);
     const run = await readRun(file);
     const steps = isFresh || run === "newer" ? undefined : run?.steps;
-    return new Memory(file, goal, steps ?? [], run === "newer");
+    return new Memory(file, goal, rewritten(steps ?? [], goal, "restore"), run === "newer");
   }
 
   /** The move that was made on this very screen, if it may be made again. */
@@ -60,29 +83,39 @@ export class Memory {
     const at = this.earlier.findIndex((step, i) => i >= this.cursor && step.screen === screen);
     const step = this.earlier[at];
     if (!step) return undefined;
+    const mayBeDone = this.isOffRecord && at === this.cursor;
     this.cursor = at + 1;
-    if (hasGoneStale(step, this.goal, today()) || this.followsFromReplaced(step, at)) return undefined;
-    return this.moveOf(step, scene);
+    const move = mayBeDone || hasGoneStale(step, this.goal, today()) ? undefined : this.moveOf(step, scene);
+    return move && (!this.hasStrayed || isForegone(move, scene, this.goal)) ? move : undefined;
   }
 
   /** For a step that worked. */
   add(scene: Scene, move: Move | Recalled): void {
     const { operation, control, text } = move;
-    this.made.push({
+    const step: StoredStep = {
       ...{ operation, role: control?.role, name: control?.name, context: control?.context },
       nth: control?.nth || undefined,
       option: optionOf(move),
       typed: text === undefined ? undefined : spanIn(this.goal, text),
       screen: this.fingerprintOf(scene),
       day: "day" in move ? move.day : today(),
-    });
+    };
+    this.made.push(step);
+    const passed = this.earlier[this.cursor - 1];
+    this.isOffRecord = false;
+    if (passed?.screen === step.screen && isSameStep(passed, step)) return;
+    this.hasStrayed = true;
+    // What the model has done itself must not be replayed on top.
+    const twin = this.earlier.findIndex((other, at) => at >= this.cursor && isSameStep(other, step));
+    if (twin >= 0) this.cursor = twin + 1;
+    else this.isOffRecord = true;
   }
 
   /** Gives a note if the run could not be kept. `shownStart` is for the user's listing. */
   async save(shownStart: string): Promise<string | undefined> {
     if (this.isNewer) return "this run was not remembered, since a newer Handeye has its own record of it";
     if (this.made.length === 0) return undefined;
-    return writeRun(this.file, shownStart, this.made).then(
+    return writeRun(this.file, shownStart, rewritten(this.made, this.goal, "hide")).then(
       () => undefined,
       (error) => `this run could not be remembered (${codeOf(error) ?? messageOf(error)}); check Handeye's home folder`,
     );
@@ -91,13 +124,6 @@ export class Memory {
   /** For a record that has led nowhere. */
   async forget(): Promise<void> {
     if (this.cursor > 0) await forgetRun(this.file).catch(() => {});
-  }
-
-  /** A later screen may be the same although the choice on it depended on an earlier one, which has changed. */
-  private followsFromReplaced(step: StoredStep, at: number): boolean {
-    const current = new Set([...wordsIn(this.goal), ...this.made.flatMap(wordsOf)]);
-    const outdated = new Set(this.earlier.slice(0, at).flatMap(wordsOf));
-    return wordsOf(step).some((word) => outdated.has(word) && !current.has(word));
   }
 
   private moveOf(step: StoredStep, scene: Scene): Recalled | undefined {

@@ -2,10 +2,9 @@
 
 import { fold } from "../../core/search.ts";
 import { holdsWords } from "../../engine/description.ts";
-import { wordsIn } from "../words.ts";
+import { LOCALES, wordsIn } from "../words.ts";
 import type { StoredStep } from "./store.ts";
 
-const LOCALES = "en de fr es it pt nl pl sv tr ru".split(" ");
 const TIME_OF_DAY = /\b\d{1,2}(?::\d\d\b| ?[ap]m\b)/g;
 const DATE_IN_FIGURES = /\b\d{1,4}([-./])\d{1,2}\1\d{1,4}\b|\b\d{1,2}\/\d{1,2}\b|\d ?[年月日월일]|[曜周週]|星期/;
 const BARE_NUMBER = /^(\d{1,2}|20\d\d)$/;

@@ -14,14 +14,14 @@ export interface Challenge {
 
 const DEMAND = new RegExp(
   [
-    "(verify|verifying|confirm|prove|checking if|make sure)( that)? you('re| are) (a |not a )?(real )?(human|person|robot|bot)",
+    "(verify|verifying|confirm|prove|checking if|make sure)( that)? you('re| are) (a |not a )?(real )?(human|person|robot|bot)\\b",
     "are you (a )?(human|robot|bot)\\?",
-    "i('m| am) (not a robot|(a )?human)",
+    "^i('m| am) (a )?human\\W*$|('m|am|'re|are) not a (ro)?bot\\b",
     "press (&|and) hold.*(human|bot)",
     "checking your browser",
     "unusual traffic from your",
     "(complete|solve) (the|this) (security check|captcha)",
-    "(enter|type) the (characters|letters|text|code) (you see|shown|in the (image|picture))",
+    "(enter|type) the ((characters|letters) (you see|shown)|(characters|letters|text|code) (shown |you see )?in the (image|picture))",
     "select all (images|squares) (with|containing)",
     "kein roboter|dass sie ein mensch sind|pas un robot|que vous êtes (un )?humain|no soy un robot|non sono un robot",
   ].join("|"),
@@ -30,7 +30,9 @@ const WIDGET = /captcha|turnstile|security challenge|verification challenge|huma
 const INTERSTITIAL_TITLE = /^(just a moment|attention required! \| cloudflare|robot check|human verification)\W*$/;
 /** A longer text that holds such words is about challenges, and is none. */
 const WALL_TEXT = 800;
-const WALL_CONTROLS = 3;
+const WALL_CONTROLS = 2;
+const DEMAND_REACH = 3;
+const DEMAND_TEXT = 150;
 
 const isInput = (node: UiNode): boolean =>
   node.actionable === true && !["link", "iframe", "region"].includes(node.role);
@@ -48,7 +50,15 @@ const isSmall = (nodes: UiNode[]): boolean => nodes.reduce((sum, node) => sum + 
 
 export function challengeIn(screen: Observation, whole: UiNode[] | undefined): Challenge | undefined {
   const all = flatten(whole ?? screen.nodes);
-  const parts = new Set(flatten(all.filter(isWidget)));
+  // A demand in a form stands right before its field.
+  const isDemanded = (node: UiNode, at: number): boolean => {
+    const lead = all.slice(Math.max(0, at - DEMAND_REACH), at);
+    const own = lead.slice(lead.findLastIndex((other) => other.actionable) + 1);
+    return (
+      isInput(node) && node.role !== "button" && own.some((text) => textOf(text).length < DEMAND_TEXT && demands(text))
+    );
+  };
+  const parts = new Set(flatten(all.filter((node, at) => isWidget(node) || isDemanded(node, at))));
   const others = all.filter((node) => !parts.has(node));
   const inputs = others.filter(isInput);
   const isAsked =

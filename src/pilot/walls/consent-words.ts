@@ -1,5 +1,7 @@
 /** How consent walls put it, in the languages where they are common. All patterns are for folded text. */
 
+import { fold } from "../../core/search.ts";
+
 const anyOf = (...ways: string[]): RegExp => new RegExp(ways.join("|"), "u");
 const whole = (...ways: string[]): RegExp => new RegExp(`^(?:${ways.join("|")})$`, "u");
 
@@ -22,25 +24,33 @@ export function asksConsent(text: string): boolean {
   return OF_COOKIES.test(text) || (OF_CONSENT.test(text) && OF_TRACKING.test(text));
 }
 
-export const IS_ABOUT_CONSENT = anyOf(
+const ABOUT_CONSENT = anyOf(
   "\\b(?:accept|allow|reject|decline|refuse|manage)\\b(?: \\p{L}+){0,3} (?:cookies|consent)\\b",
   "(?:cookie|consent) (?:banner|wall|dialog|notice|settings|preferences)",
 );
+
+export const isAboutConsent = (goal: string): boolean => ABOUT_CONSENT.test(fold(goal));
 
 const KIND =
   "(?:strictly |technisch )?(?:necessary|essential|required|notwendige|erforderliche|essenzielle|essentielle|nécessaires|essentiels|necesarias|necessari|noodzakelijke|nödvändiga|niezbędne)";
 const ONLY = "(?:only|just|nur|uniquement|solo|sólo|alleen|endast|tylko)";
 const SCOPE =
-  "(?: (?:all|alle|alles|tout|tous|todo|todas|todos|tutto|tutti|tudo|alla|wszystk\\p{L}+|optional|additional|non-essential|unnecessary|the|les|las|i|cookies?))*";
+  "(?: (?:all|alle|alles|tout|tous|todo|todas|todos|tutto|tutti|tudo|alla|wszystk\\p{L}+|optional|additional|non-?(?:essential|necessary)|unnecessary|analytics|marketing|advertising|tracking|the|les|las|i|cookies?))*";
 const CLOSING =
   "(?: (?:and|&|und|et|y|e) (?:close|continue|exit|weiter|schließen|fermer|continuer|cerrar|continuar|chiudi|continua))?";
-const ALL_FIRST = "(?:(?:i|alle|alles|tout|cookies) ){0,2}";
+const ALL_FIRST = "(?:(?:i|je|no,|alle|alles|tout|cookies) ){0,2}";
+
+const WITHOUT =
+  "continue without (?:accepting|agreeing|cookies)|continuer sans accepter|continuar sin aceptar|continua senza accettare|weiter ohne (?:einwilligung|zustimmung)";
+
+/** This one often stands above the notice. */
+export const GO_ON_WITHOUT = whole(WITHOUT);
 
 export const REJECT = whole(
-  `${ALL_FIRST}(?:reject|decline|deny|refuse|disagree|ablehnen|refuser|rechazar|rifiuta|rejeitar|recusar|weigeren|afwijzen|avvisa|neka|odrzuć)${SCOPE}${CLOSING}`,
+  `${ALL_FIRST}(?:reject|decline|deny|disable(?= )|opt[ -]out(?: of)?|nicht zustimmen|refuse|disagree|ablehnen|refuser|rechazar|rifiuta|rejeitar|recusar|weigeren|afwijzen|avvisa|neka|odrzuć)${SCOPE}${CLOSING}`,
   `(?:\\p{L}+ )?(?:${ONLY} (?:\\p{L}+ ){0,2}${KIND}(?: \\p{L}+){0,2}|${KIND}(?: cookies)?(?: ${ONLY})?)`,
-  "(?:i )?(?:do not|don't) (?:accept|agree|consent|allow)|no,? thanks?(?: you)?",
-  "continue without (?:accepting|agreeing|cookies)|continuer sans accepter|continuar sin aceptar|continua senza accettare",
+  `(?:i )?(?:do not|don't) (?:accept|agree|consent|allow)${SCOPE}|no,? thanks?(?: you)?`,
+  WITHOUT,
 );
 
 export const ACCEPT = whole(
@@ -62,3 +72,16 @@ export const SAVE = whole(
 
 /** Enough to take a button for consent where nothing floats. */
 export const EXPLICIT = /\b(?:all|alle|alles|tout|todo|todas|tutto|tutti|cookies?)\b/;
+
+/** The choice against one purpose, in a wall's settings. */
+export const OFF = whole("off|no|disagree|reject|decline|deny|disabled?|aus|nein|ablehnen|non|refuser");
+
+export const HARMLESS = whole(
+  "[x×✕✖]|close|dismiss|(?:learn|read|find out) more|more info(?:rmation)?|(?:cookie|privacy) policy",
+);
+
+export const MAY_REFUSE =
+  /\b(?:no|not|reject|decline|refus|disab|opt|without|only|nicht|ohne|nur|ablehn|sans|sin|senza|rechaz|rifiut)/;
+
+/** Money, a contract, or a question. */
+export const OTHER_SUBJECT = /\p{Sc}|\b(?:terms|subscri|contract|agb\b)|\?/u;

@@ -36,9 +36,13 @@ export async function readBoxes(target: Target, { progress }: Call, extent: "scr
   return [...boxes.values()];
 }
 
+export function isNamed(node: UiNode, name: RegExp): boolean {
+  return node.actionable === true && name.test(fold(textOf(node)).replace(/[.!›»→\s]+$/, ""));
+}
+
 /** Of several that fit, a button comes before a link. */
 export function buttonIn({ nodes }: Box, name: RegExp): UiNode | undefined {
-  const fitting = nodes.filter((node) => node.actionable && name.test(fold(textOf(node)).replace(/[.!›»→\s]+$/, "")));
+  const fitting = nodes.filter((node) => isNamed(node, name));
   return ["button", "clickable", "link"].flatMap((role) => fitting.find((node) => node.role === role) ?? [])[0];
 }
 

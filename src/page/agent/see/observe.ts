@@ -137,6 +137,11 @@ export function publish(
   });
 }
 
+function lacksRows(table: Element): boolean {
+  const count = Number(table.ariaRowCount);
+  return count < 0 || count > table.querySelectorAll('tr, [role="row"]').length;
+}
+
 export function observe(scope: FrameScope): FrameView {
   if (!document.documentElement) return { title: "", nodes: [], omissions: [] };
   const isScreen = scope.extent === "screen" && scope.within === undefined;
@@ -155,6 +160,8 @@ export function observe(scope: FrameScope): FrameView {
     [...document.querySelectorAll<HTMLIFrameElement>('iframe[loading="lazy"][src]')].some(isUnloaded)
   )
     view.omissions.push("a frame loads only once it is scrolled to, and is left out");
+  if (scope.unfolds && scope.within === undefined && [...document.querySelectorAll("[aria-rowcount]")].some(lacksRows))
+    view.omissions.push("a table holds only the rows that it is scrolled to");
   if (scope.find !== undefined) {
     const matches = findText(drafts, scope.find);
     const found = [...matches.nodes].slice(0, MAX_MATCHED_NODES);
