@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
@@ -48,7 +48,7 @@ const FOR_NODE = {
   minifySyntax: true,
   legalComments: "eof",
   // The rest load native code, workers or parts of themselves by path.
-  external: "bufferutil utf-8-validate tesseract.js x11 dbus-native koffi @crowecawcaw/xa11y".split(" "),
+  external: "bufferutil utf-8-validate tesseract.js x11 dbus-native koffi clipboardy @crowecawcaw/xa11y".split(" "),
   plugins: [requireBuiltins],
   banner: {
     js: 'import { createRequire as createRequireForLibraries } from "node:module"; const require = createRequireForLibraries(import.meta.url), __filename = import.meta.filename;',
@@ -68,6 +68,7 @@ const { outputFiles } = await build({
     cli: "src/cli/main.ts",
     hub: "src/hub/main.ts",
     index: "src/index.ts",
+    sandbox: "src/macros/sandbox/worker.ts",
     sight: "src/sight/main.ts",
     desktop: "src/surfaces/desktop/helper/main.ts",
   },
@@ -76,6 +77,7 @@ const { outputFiles } = await build({
   define: {
     TRACKER_BUNDLE: await pageBundle("src/page/tracker/main.ts"),
     AGENT_BUNDLE: await pageBundle("src/page/agent/main.ts"),
+    PRELUDE_BUNDLE: await pageBundle("src/macros/sandbox/prelude.ts"),
     TOOL_LISTING: await toolListing(),
     PACKAGE_VERSION: JSON.stringify(version),
     BUILD_ID: JSON.stringify(buildId()),
@@ -89,5 +91,8 @@ for (const language of ["eng", "chi_sim"]) {
   const file = `${language}.traineddata.gz`;
   copyFileSync(`node_modules/@tesseract.js-data/${language}/4.0.0_best_int/${file}`, `dist/languages/${file}`);
 }
+copyFileSync("node_modules/quickjs-wasi/quickjs.wasm", "dist/quickjs.wasm");
+copyFileSync("macros/uiv.d.ts", "dist/uiv.d.ts");
+cpSync("macros/Demos", "dist/Demos", { recursive: true });
 for (const file of outputFiles) writeFileSync(file.path, file.contents);
 chmodSync("dist/cli.js", 0o755);

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { quote } from "../core/text.ts";
 import { HubConnection } from "../hub/connection.ts";
 import { homeOf } from "../hub/settings.ts";
-import type { Image } from "../tools/tool.ts";
+import type { Image, Reply } from "../tools/tool.ts";
 
 export const EXIT = { ok: 0, failed: 1, usage: 2 };
 
@@ -22,22 +22,22 @@ export function print(command: Command, lines: string, data: object): void {
   console.log(command.optsWithGlobals().json ? JSON.stringify({ ok: true, text: lines, ...data }) : lines);
 }
 
-/** Calls a tool as the shell's client, prints the reply and sets the exit status. */
+/** Calls a tool as the shell's client. */
 export async function callAndPrint(command: Command, tool: string, args: unknown): Promise<void> {
   const { as: name = "shell", json } = command.optsWithGlobals<{ as?: string; json?: boolean }>();
   const hub = new HubConnection({ name, desktop: "full" });
-  const {
-    text,
-    isError = false,
-    isUsageError,
-    images = [],
-    data,
-  } = await hub.call(tool, args, {
-    caller: `cli:${name}`,
-    onProgress: json ? undefined : (line) => console.error(`… ${line}`),
-  });
+  // A macro's reply has its log.
+  const onProgress = json || tool === "run_macro" ? undefined : (line: string): void => console.error(`… ${line}`);
+  const reply = await hub.call(tool, args, { caller: `cli:${name}`, onProgress });
   await hub.close();
+  printReply(reply, json);
+}
 
+/** Also sets the exit status. */
+export function printReply(
+  { text, isError = false, isUsageError, images = [], data }: Reply,
+  json: boolean | undefined,
+): void {
   const files = images.map((image) => image.path ?? saveImage(image));
   const unmentioned = files.filter((_, i) => !images[i]?.path).map((file) => `picture saved to ${quote(file)}`);
   if (json) console.log(JSON.stringify({ ok: !isError, text, ...data, ...(files.length > 0 && { images: files }) }));

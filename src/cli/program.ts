@@ -4,6 +4,7 @@ import { stopHub } from "../hub/connection.ts";
 import { VERSION } from "../hub/protocol.ts";
 import { addMemoryCommands } from "./memory.ts";
 import { EXIT } from "./output.ts";
+import { addRunCommand } from "./run.ts";
 import { addSecretCommands } from "./secret.ts";
 import { addShortcuts } from "./shortcuts.ts";
 import { addToolCommands } from "./tool-commands.ts";
@@ -26,6 +27,7 @@ function addOwnCommands(program: Command): void {
     .command("demo")
     .description("Drive a small bundled page and show the verdicts")
     .action(async () => (await import("./demo.ts")).runDemo());
+  addRunCommand(program);
   addSecretCommands(program);
   addMemoryCommands(program);
   program

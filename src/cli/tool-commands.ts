@@ -36,16 +36,18 @@ export function addToolCommands(program: Command): void {
       .summary(tool.description.split(/\.\s|\.$/)[0] as string);
     if (tool.name.includes("_")) command.alias(tool.name);
     const fields = schemaOf(tool).properties ?? {};
-    const { positional } = tool;
-    if (positional)
-      command.argument(`[${positional}]`, fields[positional]?.description ?? `JSON, such as ${tool.example}`);
+    const positionals = [tool.positional, tool.second].filter((name) => name !== undefined);
+    for (const name of positionals) {
+      const { description, enum: choices } = fields[name] ?? {};
+      command.argument(`[${name}]`, description ?? choices?.join(", ") ?? `JSON, such as ${tool.example}`);
+    }
     const readFlags = addFlags(command, Object.entries(fields));
     command.action(() => {
       const args = readFlags();
-      const [value] = command.args;
-      if (positional && value !== undefined) {
-        if (positional in args) command.error(`error: ${positional} is given twice`);
-        args[positional] = value;
+      for (const [at, value] of command.args.entries()) {
+        const name = positionals[at] as string;
+        if (name in args) command.error(`error: ${name} is given twice`);
+        args[name] = value;
       }
       return callAndPrint(command, tool.name, args);
     });

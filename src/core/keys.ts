@@ -55,3 +55,11 @@ export function parseChord(text: string): Chord {
   }
   return { modifiers: [...new Set(modifiers as Modifier[])], key };
 }
+
+/** Reads one key, which may be a modifier by any of its names. */
+export function parseKey(text: string): string {
+  const modifier = MODIFIERS.get(text.toLowerCase());
+  const { modifiers, key } = modifier ? { modifiers: [], key: modifier } : parseChord(text);
+  if (modifiers.length > 0) throw new UsageError(`${quote(text, 40)} is several keys. Give them one by one.`);
+  return key;
+}

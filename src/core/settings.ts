@@ -3,6 +3,8 @@ export interface Settings {
   home: string;
   /** The client's working folder, which relative paths start from. */
   cwd: string;
+  /** A macro's file that the user has named in the shell, wherever it lies. */
+  namedMacro?: string;
   /** Unset means: hidden only where there is no display. */
   headless?: boolean;
   browserPath?: string;

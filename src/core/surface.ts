@@ -3,6 +3,7 @@ import type { Chord } from "./keys.ts";
 import type { Logs } from "./logs.ts";
 import type { More, UiNode } from "./node.ts";
 import type { Progress } from "./progress.ts";
+import type { Devices, Scripting } from "./scripting.ts";
 import type { Settings } from "./settings.ts";
 import type { Direction } from "./step.ts";
 
@@ -68,6 +69,8 @@ export type Place = { key: string; words?: string } | { point: Point; view: stri
 /** Gives a text with its secrets filled in, for a field of that origin. Throws where one of them may not go. */
 export type Unlock = (origin: string | undefined) => string;
 
+export type MouseButton = "left" | "right" | "middle";
+
 export type Action =
   | { do: "click" | "double_click" | "right_click" | "hover"; at: Place }
   | { do: "drag"; at: Place; to: Place }
@@ -76,6 +79,10 @@ export type Action =
   | { do: "press"; key?: string; chord: Chord }
   | { do: "select"; key: string; options: string[] }
   | { do: "scroll"; at?: Place; direction: Direction }
+  /** These three act where the pointer or the focus is. What goes down stays so until it is let go. */
+  | { do: "button"; button: MouseButton; isDown: boolean; drops?: false }
+  | { do: "key"; name: string; isDown: boolean }
+  | { do: "wheel"; by: Point }
   | { do: "scroll_to"; key: string }
   | { do: "upload"; key: string; files: string[] }
   | { do: "goto"; url: string }
@@ -170,6 +177,7 @@ export interface Download {
   /** Where it was saved, or why it was not. */
   outcome: string;
   failed: boolean;
+  file?: string;
 }
 
 /**
@@ -198,6 +206,7 @@ export interface Surface {
   /** The oldest download that was not yet asked for, once it has ended. */
   nextDownload?(progress: Progress): Promise<Download | undefined>;
   readonly logs?: Logs;
+  readonly scripting?: Scripting;
 }
 
 /** What a surface needs from the client that uses it. */
@@ -250,6 +259,8 @@ export interface Provider {
     settings: Settings,
     progress: Progress,
   ): Promise<{ candidate: Candidate; end(): Promise<void> }>;
+  /** Gives nothing where this client has none. */
+  devices?(settings: Settings): Devices | undefined;
   candidates(settings: Settings, progress: Progress): Promise<Candidate[]>;
   channels(settings: Settings, progress: Progress): Promise<ChannelState[]>;
   dispose(): Promise<void>;

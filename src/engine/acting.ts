@@ -76,6 +76,7 @@ export async function runStep(
 ): Promise<StepOutcome> {
   const attempt = new Attempt(target, call, step);
   const { ended } = target.surface;
+  const identity = target.surface.describe();
   const obstacle = ended
     ? `[${target.id}] ${ended}`
     : call.progress.signal.aborted
@@ -98,6 +99,16 @@ export async function runStep(
   const after = place === undefined ? "" : ` after step ${place}`;
   if (isPending)
     notes.push(`still pending${after}: ${attempt.pending.slice(0, 3).join(", ")}; use wait to see the end of it`);
+  if (!isFault(judgement.verdict)) {
+    const isPassword = attempt.isConcealed && !/^\{\{[\w-]+\}\}$/.test(step.text ?? "");
+    call.trace?.({
+      targetId: target.id,
+      identity,
+      step: isPassword ? { ...step, text: undefined } : step,
+      isIdle: judgement.verdict === "no_change",
+      ...attempt.meant,
+    });
+  }
   const result = { do: step.do, subject: attempt.subject, channel: attempt.channel, ...judgement };
   return { result, notes, isUnsent, isPending, effects: attempt.effects };
 }

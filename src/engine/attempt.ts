@@ -10,9 +10,11 @@ import { quote } from "../core/text.ts";
 import type { Call } from "./client.ts";
 import type { Purpose } from "./description.ts";
 import { checkDesktopInput } from "./desktop-policy.ts";
+import type { Meaning } from "./ids.ts";
 import { confirm, idIn, resolve } from "./resolve.ts";
 import { pointOfPicture } from "./screenshot.ts";
 import type { Target } from "./target.ts";
+import type { Aimed, TraceEntry } from "./trace.ts";
 
 const LEAVING_VERBS = new Set<Action["do"]>(["goto", "back", "forward"]);
 
@@ -28,6 +30,10 @@ export class Attempt {
   pending: string[] = [];
   readonly effects: EffectKind[] = [];
   readonly notes: string[] = [];
+  /** What it came to mean, for the trace. */
+  readonly meant: Pick<TraceEntry, "on" | "to" | "points"> = {};
+  /** Its text went into a field that hides it. */
+  isConcealed = false;
   /** Some input of this step has reached the target. */
   hasDelivered = false;
 
@@ -57,6 +63,7 @@ export class Attempt {
     const resolved = await resolve(this.target, on, purpose, this.progress);
     if (resolved.id !== undefined) this.subject = `[${resolved.id}]`;
     if (resolved.words) this.notes.push(`${quote(resolved.words, 80)} was taken to mean ${labelOf(resolved)}`);
+    this.meant.on ??= this.aimed(resolved);
     const node = await confirm(this.target, resolved, this.progress);
     if (!mayBeDisabled && hasState(node, "disabled"))
       throw new HandeyeError("it is disabled; do first what it is waiting for");
@@ -70,7 +77,19 @@ export class Attempt {
   }
 
   pointOfPicture(point: Point): Place {
-    return pointOfPicture(this.target, point);
+    const place = pointOfPicture(this.target, point);
+    const { x, y } = place.point;
+    const corner = this.target.surface.describe().kind === "tab" ? this.target.lastPicture?.screen : undefined;
+    this.meant.points = [{ x: x - (corner?.x ?? 0), y: y - (corner?.y ?? 0) }, ...(this.meant.points ?? [])];
+    return place;
+  }
+
+  aimed({ key, role, name, item, near }: Meaning): Aimed {
+    const meaning = { key, role, name, item, near };
+    return {
+      ...meaning,
+      hasTwin: item !== undefined && this.call.trace !== undefined && this.target.ids.hasTwin(meaning),
+    };
   }
 
   async perform(action: Action): Promise<Receipt> {
@@ -79,6 +98,7 @@ export class Attempt {
     const receipt = await this.target.surface.perform(this.target.pixels.translate(action), this.progress);
     this.hasDelivered = true;
     this.channel = receipt.channel;
+    this.isConcealed ||= receipt.reading?.concealed !== undefined;
     this.pending = receipt.pending;
     this.effects.push(...receipt.effects.map(({ kind }) => kind));
     return receipt;

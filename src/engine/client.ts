@@ -8,6 +8,7 @@ import { checkUrl } from "./policy.ts";
 import { Secrets } from "./secrets.ts";
 import type { Sight } from "./sight.ts";
 import { type Grant, headerOf, Target } from "./target.ts";
+import { Trace, type TraceEntry } from "./trace.ts";
 
 const LEAVE_MS = 3000;
 const ENDED_KEPT = 50;
@@ -27,6 +28,8 @@ export interface Call {
   client: Client;
   settings: Settings;
   progress: Progress;
+  /** Hears of what has worked. */
+  trace?(entry: TraceEntry): void;
 }
 
 export interface Listed {
@@ -39,6 +42,9 @@ export interface Listed {
 export class Client {
   current?: Target;
   readonly secrets = new Secrets();
+  readonly trace = new Trace();
+  /** For each macro file, the version that this client last read or wrote. */
+  readonly macroVersions = new Map<string, string>();
   private held: Target[] = [];
   private hasLeft = false;
 
@@ -46,6 +52,10 @@ export class Client {
 
   get providers(): Provider[] {
     return this.shared.providers;
+  }
+
+  get sight(): Sight {
+    return this.shared.sight;
   }
 
   get targets(): Target[] {

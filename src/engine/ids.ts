@@ -40,6 +40,12 @@ export class IdTable {
     return this.meanings.get(id);
   }
 
+  hasTwin({ key, role, name, item }: Meaning): boolean {
+    for (const other of this.meanings.values())
+      if (other.name === name && other.role === role && other.key !== key && !isSameItem(other.item, item)) return true;
+    return false;
+  }
+
   wasGiven(id: number): boolean {
     return id >= 1 && id <= this.lastId;
   }

@@ -21,27 +21,26 @@ export interface PatternRequest {
   within?: string;
 }
 
-function patternFor({ image, color = "" }: PatternRequest, { settings }: Call): Pattern {
-  if (image !== undefined) {
-    const file = readableFile(image, settings);
-    if (statSync(file).size > LARGEST_TEMPLATE)
-      throw new HandeyeError(`${quote(file)} is over 10 MB. Cut out only what is to be found.`);
-    return {
-      name: path.basename(file),
-      png: readFileSync(file),
-      isRelative: /_relative\.png$/i.test(file),
-      minScore: MIN_SCORE,
-    };
-  }
-  const [, digits] = /^#?([\da-f]{6}|[\da-f]{3})$/i.exec(color.trim()) ?? [];
-  if (!digits) throw new UsageError(`${quote(color, 40)} is not a colour. Give one such as #ff8800.`);
+export function imagePattern(
+  file: string,
+  { minScore = MIN_SCORE, isRelative = /_relative\.png$/i.test(file) } = {},
+): Pattern {
+  if (statSync(file).size > LARGEST_TEMPLATE)
+    throw new HandeyeError(`${quote(file)} is over 10 MB. Cut out only what is to be found.`);
+  return { name: path.basename(file), png: readFileSync(file), isRelative, minScore };
+}
+
+export function colourPattern(colour: string): Pattern {
+  const [, digits] = /^#?([\da-f]{6}|[\da-f]{3})$/i.exec(colour.trim()) ?? [];
+  if (!digits) throw new UsageError(`${quote(colour, 40)} is not a colour. Give one such as #ff8800.`);
   const hex = digits.length === 3 ? digits.replace(/./g, "$&$&") : digits;
   return { name: `#${hex.toLowerCase()}`, colour: [...Buffer.from(hex, "hex")] as Rgb };
 }
 
 export async function searchScreen(target: Target, request: PatternRequest, call: Call): Promise<string> {
   const { progress } = call;
-  const pattern = patternFor(request, call);
+  const { image, color = "" } = request;
+  const pattern = image === undefined ? colourPattern(color) : imagePattern(readableFile(image, call.settings));
   const within =
     request.within === undefined ? undefined : (await resolve(target, request.within, "read", progress)).key;
   const { nodes } = await target.observe({ extent: "screen", within, bounds: true, skipsPixels: true }, progress);

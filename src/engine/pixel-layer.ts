@@ -159,6 +159,14 @@ export class PixelLayer {
     return { region: shift(box, spot.frame.screen.x, spot.frame.screen.y), view: spot.frame.view };
   }
 
+  /** Of a line of text, in the coordinates of `regionOf`. */
+  wordsOf(key: string): Word[] {
+    const spot = this.spots.get(key);
+    return (
+      spot?.words.map((word) => ({ ...word, box: shift(word.box, spot.frame.screen.x, spot.frame.screen.y) })) ?? []
+    );
+  }
+
   private placeOf(place: Place): Place {
     const found = "key" in place ? this.regionOf(place.key, place.words) : undefined;
     return found ? { point: centreOf(found.region), view: found.view } : place;

@@ -6,7 +6,7 @@ import type { Progress } from "../core/progress.ts";
 import type { CaptureRequest, Picture, Place } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import type { Call } from "./client.ts";
-import { isBlank, MOST_MARKS, overlayFor, withOverlay } from "./marking.ts";
+import { isBlank, MOST_MARKS, type Overlay, overlayFor, withOverlay } from "./marking.ts";
 import { allowedPath, downloadsFolder } from "./policy.ts";
 import { confirm, resolve } from "./resolve.ts";
 import type { Target } from "./target.ts";
@@ -17,6 +17,8 @@ export interface ScreenshotRequest {
   region?: number[];
   full?: boolean;
   marks?: boolean;
+  /** Drawn in place of the snapshot's numbers. */
+  ownMarks?: Overlay["marks"];
   save?: string;
 }
 
@@ -41,7 +43,7 @@ function lastPictureOf(target: Target): Omit<Picture, "base64"> {
   return target.lastPicture;
 }
 
-function toSurface({ area, width, height }: Omit<Picture, "base64">, rect: Rect): Rect {
+export function toSurface({ area, width, height }: Omit<Picture, "base64">, rect: Rect): Rect {
   const [scaleX, scaleY] = [area.width / width, area.height / height];
   return {
     x: area.x + rect.x * scaleX,
@@ -51,7 +53,7 @@ function toSurface({ area, width, height }: Omit<Picture, "base64">, rect: Rect)
   };
 }
 
-export function pointOfPicture(target: Target, point: Point): Place {
+export function pointOfPicture(target: Target, point: Point): Extract<Place, { point: Point }> {
   const picture = lastPictureOf(target);
   if (!(point.x >= 0 && point.y >= 0 && point.x < picture.width && point.y < picture.height)) {
     throw new HandeyeError(
@@ -60,6 +62,18 @@ export function pointOfPicture(target: Target, point: Point): Place {
   }
   const { x, y } = toSurface(picture, { ...point, width: 0, height: 0 });
   return { point: { x, y }, view: picture.view };
+}
+
+export function regionOfPicture(target: Target, region: number[]): { region: Rect; view: string } {
+  if (region.length !== 4) throw new UsageError("region takes four numbers: x, y, width and height.");
+  const picture = lastPictureOf(target);
+  const [x = 0, y = 0, width = 0, height = 0] = region;
+  const inside = intersect({ x, y, width, height }, { x: 0, y: 0, width: picture.width, height: picture.height });
+  if (areaOf(inside) === 0)
+    throw new HandeyeError(
+      `The region lies outside the last screenshot, which is ${picture.width}x${picture.height}. Give x, y, width and height.`,
+    );
+  return { region: toSurface(picture, inside), view: picture.view };
 }
 
 async function areaFor(
@@ -75,15 +89,7 @@ async function areaFor(
     return target.pixels.regionOf(element.key) ?? { key: element.key };
   }
   if (!region) return full ? "all" : "screen";
-  if (region.length !== 4) throw new UsageError("region takes four numbers: x, y, width and height.");
-  const picture = lastPictureOf(target);
-  const [x = 0, y = 0, width = 0, height = 0] = region;
-  const inside = intersect({ x, y, width, height }, { x: 0, y: 0, width: picture.width, height: picture.height });
-  if (areaOf(inside) === 0)
-    throw new HandeyeError(
-      `The region lies outside the last screenshot, which is ${picture.width}x${picture.height}. Give x, y, width and height.`,
-    );
-  return { region: toSurface(picture, inside), view: picture.view };
+  return regionOfPicture(target, region);
 }
 
 async function save(file: string, picture: Picture): Promise<void> {
@@ -114,6 +120,7 @@ export async function screenshot(
     surface.capture?.({ area, ...limits }, patient()) as Promise<Picture>;
   let plain = await capture(FOR_CLIENTS);
   const overlay = await overlayFor(target, plain, request.marks ?? false, patient());
+  overlay.marks.push(...(request.ownMarks ?? []));
   if (plain.mimeType !== "image/png" && !isBlank(overlay))
     plain = await capture({ ...UNLIMITED, maxSide: FOR_CLIENTS.maxSide });
   const picture = await withOverlay(plain, overlay, FOR_CLIENTS.maxBytes);
@@ -144,6 +151,19 @@ export async function screenshot(
   if (overlay.covers.length > 0) lines.push("note: a grey bar covers a field that shows a password or secret");
   if (savedTo) lines.push(`saved${isReduced ? " at full size" : ""} to ${quote(savedTo)}`);
   return { picture, text: lines.join("\n"), savedTo };
+}
+
+/** A PNG at the screen's own resolution, with legible passwords covered. */
+export async function originalPicture(
+  target: Target,
+  area: CaptureRequest["area"],
+  progress: Progress,
+): Promise<Picture> {
+  if (!target.surface.capture) throw new HandeyeError(`[${target.id}] has no pixels. Use snapshot.`);
+  target.checkAllowed();
+  const patient = progress.allow(Math.max(progress.patienceMs, CAPTURE_MS));
+  const picture = await target.surface.capture({ area, ...UNLIMITED }, patient);
+  return withOverlay(picture, await overlayFor(target, picture, false, patient), UNLIMITED.maxBytes);
 }
 
 /** Saves what a window looked like when a step went wrong, and gives the note that says where. */

@@ -43,6 +43,8 @@ export class Target {
   channel?: Channel;
   /** Those of the call that is running. */
   latestSettings: Settings;
+  /** The last document in which code of an agent has run. */
+  scriptedDocument?: string;
   readonly pixels: PixelLayer;
   private document?: string;
   private queue: Promise<unknown> = Promise.resolve();

@@ -6,6 +6,7 @@ import { labelOf } from "../core/lines.ts";
 import { CHECKABLE_ROLES, flatten, hasState, type UiNode } from "../core/node.ts";
 import { type Direction, type Judgement, type Step, type Verb, valuesOf } from "../core/step.ts";
 import type { Attempt } from "./attempt.ts";
+import { admitSecret } from "./exposure.ts";
 import { meansTheSame } from "./ids.ts";
 import { isMarkedAs, judgeChoice, judgeEffects, judgeMark, judgeTyping } from "./judge.ts";
 import { allowedUrl, readableFile } from "./policy.ts";
@@ -25,6 +26,7 @@ const drag: Run = async (attempt, step) => {
   const { target, progress } = attempt;
   const end = x ? undefined : await resolve(target, step.to as string, "point", progress);
   if (end) await confirm(target, end, progress);
+  attempt.meant.to = end && attempt.aimed(end);
   const to = end ? { key: end.key } : attempt.pointOfPicture({ x: Number(x), y: Number(y) });
   return judgeEffects(await attempt.perform({ do: "drag", at: await attempt.place(step), to }));
 };
@@ -38,7 +40,10 @@ const type: Run = async (attempt, { on, text = "" }) => {
     throw new HandeyeError(`${labelOf(field)} takes no text; ${advice}`);
   }
   if (field && hasState(field, "readonly")) throw new HandeyeError("it is read-only; if it has a picker, click it");
-  return judgeTyping(await attempt.perform({ do: "type", key: field?.key, ...attempt.target.secrets.prepare(text) }));
+  const prepared = attempt.target.secrets.prepare(text);
+  if (prepared.unlock) await admitSecret(attempt.target, attempt.progress);
+  attempt.isConcealed = field?.takes === "password";
+  return judgeTyping(await attempt.perform({ do: "type", key: field?.key, ...prepared }));
 };
 
 const press: Run = async (attempt, { on, text }) => {

@@ -28,6 +28,7 @@ export interface CallOptions {
   /** What the log calls this client. */
   caller?: string;
   answerWithinMs?: Request["answerWithinMs"];
+  namedMacro?: Settings["namedMacro"];
   /** Hears each step of a long job as it is made. */
   onProgress?: (line: string) => void;
 }
@@ -50,13 +51,14 @@ export class HubConnection {
   async call(
     tool: string,
     args: unknown = {},
-    { signal, caller = "library", answerWithinMs, onProgress }: CallOptions = {},
+    { signal, caller = "library", answerWithinMs, onProgress, namedMacro }: CallOptions = {},
   ): Promise<Reply> {
     const { env = process.env, cwd = process.cwd() } = this.options;
     let socket: Socket;
     let settings: Settings;
     try {
       settings = readSettings({ ...env }, cwd, this.options.desktop);
+      settings.namedMacro = namedMacro;
       this.socket ??= this.open(settings.home).catch((error) => {
         this.socket = undefined;
         throw error;

@@ -1,11 +1,11 @@
-import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { parse } from "dotenv";
-import { codeOf, HandeyeError } from "../core/errors.ts";
+import { HandeyeError } from "../core/errors.ts";
 import { parseHostPattern } from "../core/hosts.ts";
 import { SESSION_VARIABLES, type Settings } from "../core/settings.ts";
 import { quote } from "../core/text.ts";
+import { readUserFile } from "../engine/user-file.ts";
 import { recordedSession } from "./login-session.ts";
 
 type Env = Settings["env"];
@@ -22,22 +22,6 @@ function absolute(given: string, from: string, env: Env): string {
 
 export function homeOf(env: Env, cwd: string): string {
   return absolute(env.HANDEYE_HOME?.trim() || "~/.handeye", cwd, env);
-}
-
-/** Reads a text file that a person may have edited. Gives nothing if there is none. */
-export function readUserFile(file: string): string | undefined {
-  let text: string;
-  try {
-    text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return undefined;
-    const isEncoding = error instanceof TypeError;
-    throw new HandeyeError(
-      `${quote(file)} ${isEncoding ? "is not UTF-8 text. Save it as UTF-8." : `cannot be read (${codeOf(error)}). Check the path and its permissions.`}`,
-    );
-  }
-  if (text.includes("\0")) throw new HandeyeError(`${quote(file)} is not UTF-8 text. Save it as UTF-8.`);
-  return text;
 }
 
 function wrong(name: string, value: string, wanted: string): HandeyeError {

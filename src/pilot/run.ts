@@ -27,6 +27,8 @@ export interface Task {
   isFresh: boolean;
 }
 
+export const TASK_DEFAULTS = { maxSteps: 30, timeoutMs: 120_000 };
+
 export interface Crew extends Call {
   decider: Decider;
   report(line: string): void;
@@ -79,12 +81,12 @@ class Run {
     private target: Target,
     private readonly crew: Crew,
   ) {
-    const { client, settings, progress } = crew;
+    const { client, settings, progress, trace } = crew;
     this.goal = client.secrets.redactor.inText(task.goal);
     this.secretNames = client.secrets.namedIn(task.goal);
     this.deadline = Date.now() + task.timeoutMs + TIMER_LEAD_MS;
     const signal = AbortSignal.any([progress.signal, this.timer.signal]);
-    this.call = { client, settings, progress: new Progress(signal, progress.patienceMs) };
+    this.call = { client, settings, trace, progress: new Progress(signal, progress.patienceMs) };
     this.journal = new Journal(client.secrets.redactor, crew.report);
     this.lookout = new Lookout(this.goal, this.secretNames.length > 0, this.journal);
     this.known = new Set(client.targets);

@@ -39,7 +39,7 @@ const DOT = 2;
 const PADDING = 2;
 const ADVANCE = 6 * DOT;
 const LABEL_HEIGHT = 7 * DOT + 2 * PADDING;
-const LINE = 2;
+export const FRAME_WIDTH = 2;
 
 function fill(raster: Raster, rect: Rect, colour: Colour): void {
   const { width, height } = raster;
@@ -52,9 +52,9 @@ function fill(raster: Raster, rect: Rect, colour: Colour): void {
   }
 }
 
-function frame(raster: Raster, box: Rect, colour: Colour): void {
-  for (const y of [box.y, box.y + box.height - LINE]) fill(raster, { ...box, y, height: LINE }, colour);
-  for (const x of [box.x, box.x + box.width - LINE]) fill(raster, { ...box, x, width: LINE }, colour);
+export function drawFrame(raster: Raster, box: Rect, colour: Colour): void {
+  for (const y of [box.y, box.y + box.height - FRAME_WIDTH]) fill(raster, { ...box, y, height: FRAME_WIDTH }, colour);
+  for (const x of [box.x, box.x + box.width - FRAME_WIDTH]) fill(raster, { ...box, x, width: FRAME_WIDTH }, colour);
 }
 
 function write(raster: Raster, label: Rect, number: number): void {
@@ -96,7 +96,7 @@ export function drawMarks(raster: Raster, marks: Mark[]): void {
   const colourOf = (i: number): Colour => COLOURS[i % COLOURS.length] as Colour;
   const boxes = marks.map(({ box }) => box);
   const labels: Rect[] = [];
-  for (const [i, box] of boxes.entries()) frame(raster, box, colourOf(i));
+  for (const [i, box] of boxes.entries()) drawFrame(raster, box, colourOf(i));
   for (const [i, mark] of marks.entries()) {
     const label = placeLabel(raster, mark, labels, boxes);
     labels.push(label);

@@ -9,6 +9,7 @@ import type { Raster } from "../core/surface.ts";
 import { maskOf, type Rgb } from "./colour-search.ts";
 import { crop, greyOf, wholeOf } from "./raster.ts";
 import { regionsIn } from "./regions.ts";
+import { ANCHOR_COLOUR, TARGET_COLOUR } from "./relative.ts";
 import { resize } from "./resize.ts";
 
 export interface Match {
@@ -55,8 +56,6 @@ const MOST_SHRINK = 4;
 /** The small copy is blurred and off by a part of a pixel, so it scores lower by up to this much. */
 const ROUGHNESS = 0.25;
 const MOST_HINTS = 300;
-const ANCHOR_COLOUR: Rgb = [0, 255, 0];
-const TARGET_COLOUR: Rgb = [254, 20, 146];
 
 let loading: Promise<{ cv: typeof OpenCv }> | undefined;
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { REPLY_LIMIT } from "../engine/paging.ts";
+import type { TraceEntry } from "../engine/trace.ts";
 import { deciderFor } from "../pilot/deciders/choose.ts";
 import { runTask } from "../pilot/run.ts";
 import { boundsArguments, goalArgument, onStart, taskOf, urlArgument } from "./goal.ts";
@@ -17,12 +18,19 @@ export const browse = defineTool({
     target: targetArgument,
   }),
   positional: "goal",
+  isRecorded: true,
   run(args, call) {
     const usage = { calls: 0, tokens: 0 };
     const decider = deciderFor(call.settings, usage);
     const task = taskOf(args, call);
     return onStart(call, args, async (target, turn) => {
-      const outcome = await runTask(task, target, { ...turn, decider, report: call.report });
+      const browsed: TraceEntry[] = [];
+      const trace = (entry: TraceEntry): void => {
+        browsed.push(entry);
+        call.trace?.(entry);
+      };
+      const outcome = await runTask(task, target, { ...turn, trace, decider, report: call.report });
+      call.client.trace.browsed = outcome.status === "done" ? browsed : undefined;
       if (call.client.current === target) call.client.current = outcome.target;
       return replyFor(outcome, usage, turn, { room: REPLY_LIMIT - 500 });
     });

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
-import { checkDesktopUse, defineTool, joinLines, targetArgument } from "./tool.ts";
+import { checkDesktopUse } from "../engine/turn.ts";
+import { defineTool, joinLines, targetArgument } from "./tool.ts";
 
 /** A frozen page takes the browser a while to end, whatever the user's timeout. */
 const CLOSE_MS = 10_000;

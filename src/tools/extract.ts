@@ -16,7 +16,7 @@ import { Lookout } from "../pilot/lookout.ts";
 import { arrive, runTask } from "../pilot/run.ts";
 import { goalArgument, onStart, taskOf, urlArgument } from "./goal.ts";
 import { replyFor } from "./outcome.ts";
-import { defineTool, targetArgument } from "./tool.ts";
+import { defineTool, jsonArgument, targetArgument } from "./tool.ts";
 
 const ROOM = REPLY_LIMIT - 500;
 const WANTS_ADDRESSES = /url|uri\b|href|link|website|e-?mail/i;
@@ -48,9 +48,9 @@ export const extract = defineTool({
   description:
     "Have the user's text model read a whole page or window into JSON. Returns JSON that satisfies the schema, or an error: never made-up or partial data.",
   input: z.strictObject({
-    schema: z
-      .preprocess((given) => (typeof given === "object" ? JSON.stringify(given) : given), z.string().max(20_000))
-      .describe('A JSON Schema, or an example such as {"plans":[{"name":"string","price":0}]}'),
+    schema: jsonArgument(20_000).describe(
+      'A JSON Schema, or an example such as {"plans":[{"name":"string","price":0}]}',
+    ),
     url: urlArgument.describe("Load this first"),
     goal: goalArgument.optional().describe("Browse to this first"),
     target: targetArgument,

@@ -3,19 +3,17 @@
 import * as z from "zod";
 import type { Call } from "../engine/client.ts";
 import { allowedUrl } from "../engine/policy.ts";
+import { tabFor } from "../engine/tabs.ts";
 import type { Target } from "../engine/target.ts";
-import { type Task, Unreachable } from "../pilot/run.ts";
-import { tabFor } from "./tabs.ts";
+import { TASK_DEFAULTS, type Task, Unreachable } from "../pilot/run.ts";
 import { onTarget, type Reply } from "./tool.ts";
-
-const DEFAULTS = { maxSteps: 30, timeoutMs: 120_000 };
 
 export const goalArgument = z.string().trim().min(1).max(4000);
 export const urlArgument = z.string().min(1).optional();
 
 export const boundsArguments = {
-  max_steps: z.int().min(1).max(200).optional().describe(`Default: ${DEFAULTS.maxSteps}`),
-  timeout_ms: z.int().min(1).max(3_600_000).optional().describe(`Default: ${DEFAULTS.timeoutMs}`),
+  max_steps: z.int().min(1).max(200).optional().describe(`Default: ${TASK_DEFAULTS.maxSteps}`),
+  timeout_ms: z.int().min(1).max(3_600_000).optional().describe(`Default: ${TASK_DEFAULTS.timeoutMs}`),
   fresh: z.boolean().optional().describe("Ignore remembered runs"),
 };
 
@@ -33,8 +31,8 @@ export function taskOf({ goal, url, max_steps, timeout_ms, fresh }: TaskArgument
   return {
     goal,
     url: url === undefined ? undefined : allowedUrl(url, call.settings),
-    maxSteps: max_steps ?? DEFAULTS.maxSteps,
-    timeoutMs: timeout_ms ?? DEFAULTS.timeoutMs,
+    maxSteps: max_steps ?? TASK_DEFAULTS.maxSteps,
+    timeoutMs: timeout_ms ?? TASK_DEFAULTS.timeoutMs,
     isFresh: fresh ?? false,
   };
 }

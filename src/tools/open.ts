@@ -5,8 +5,8 @@ import { runSteps } from "../engine/acting.ts";
 import type { Call } from "../engine/client.ts";
 import { snapshot } from "../engine/looking.ts";
 import { allowedUrl } from "../engine/policy.ts";
+import { tabFor } from "../engine/tabs.ts";
 import type { Target } from "../engine/target.ts";
-import { tabFor } from "./tabs.ts";
 import { defineTool, joinLines, noteLines, onTarget, type Reply } from "./tool.ts";
 
 async function show(target: Target, call: Call, notes: string[], problem?: string): Promise<Reply> {
@@ -54,6 +54,7 @@ export const open = defineTool({
     new_tab: z.boolean().optional().describe("Load url in a new tab"),
   }),
   positional: "url",
+  isRecorded: true,
   async run({ url, app, target, new_tab }, call) {
     if ([url, app, target].filter((given) => given !== undefined).length !== 1)
       throw new UsageError("Give one of url, app and target. To send a given tab elsewhere, use act with a goto step.");
@@ -63,6 +64,7 @@ export const open = defineTool({
       app === undefined ? target : (await call.client.launch(app, call)).id,
       async (found, turn) => {
         call.client.current = found;
+        if (app !== undefined) call.trace?.({ targetId: found.id, identity: found.surface.describe(), launched: app });
         await found.surface.bringForward?.(turn.progress);
         return show(found, turn, []);
       },

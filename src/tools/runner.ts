@@ -106,7 +106,9 @@ export class Runner {
         reporting.latest = this.client.secrets.redactor.inLines(line);
         reporting.listener(reporting.latest);
       };
-      return await tool.run(parseArguments(tool, args), { client: this.client, settings, progress, collect, report });
+      const { client } = this;
+      const trace = tool.isRecorded ? client.trace.add.bind(client.trace) : undefined;
+      return await tool.run(parseArguments(tool, args), { client, settings, progress, trace, collect, report });
     } catch (error) {
       if (!(error instanceof HandeyeError)) this.onFault(error);
       return failureReply(error);

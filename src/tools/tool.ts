@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { HandeyeError } from "../core/errors.ts";
 import type { Call } from "../engine/client.ts";
 import type { Target } from "../engine/target.ts";
+import { inTurn } from "../engine/turn.ts";
 
 export interface Image {
   base64: string;
@@ -38,9 +38,13 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   input: Input;
   /** The argument that the command line takes without a flag. */
   positional?: keyof z.infer<Input> & string;
+  /** One that may follow it. */
+  second?: keyof z.infer<Input> & string;
   /** Of that argument, where it is JSON. */
   example?: string;
   readOnly?: boolean;
+  /** Its steps can be made into a macro. */
+  isRecorded?: boolean;
   run(args: z.infer<Input>, call: ToolCall): Promise<Reply>;
 }
 
@@ -48,12 +52,11 @@ export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool {
   return tool as unknown as Tool;
 }
 
-export const targetArgument = z.string().optional().describe("Target id, such as t1 or w2. Default: the current one");
+/** JSON of any shape. Clients are told that it is a string, since some refuse an object with no fields; both are taken. */
+export const jsonArgument = (longest: number): z.ZodType<string> =>
+  z.preprocess((given) => (typeof given === "object" ? JSON.stringify(given) : given), z.string().max(longest));
 
-export function checkDesktopUse({ id, surface }: Target, { settings }: Call): void {
-  if (settings.desktop === "off" && surface.describe().kind === "window")
-    throw new HandeyeError(`[${id}] is a window, and HANDEYE_DESKTOP is off. Have the user set it to windows.`);
-}
+export const targetArgument = z.string().optional().describe("Target id, such as t1 or w2. Default: the current one");
 
 /** Runs `work` on the named or current target, with no other call on it meanwhile. */
 export async function onTarget(
@@ -62,17 +65,7 @@ export async function onTarget(
   work: (target: Target, call: Call) => Promise<Reply>,
 ): Promise<Reply> {
   const target = await call.client.find(wanted, call);
-  checkDesktopUse(target, call);
-  if (call.settings.allowHosts && target.surface.describe().kind === "tab" && !target.hasHostsOf(call.settings))
-    throw new HandeyeError(
-      `[${target.id}] was opened without this HANDEYE_ALLOW_HOSTS. Use open with a url, which gives a new tab.`,
-    );
-  return target.exclusively(call.progress, () => {
-    if (target.surface.ended) throw new HandeyeError(`[${target.id}] ${target.surface.ended}. Use open with a url.`);
-    target.latestSettings = call.settings;
-    // The time spent in the queue does not count against this call.
-    return work(target, { ...call, progress: call.progress.allow(call.progress.patienceMs) });
-  });
+  return inTurn(target, call, (turn) => work(target, turn));
 }
 
 export function noteLines(notes: string[]): string[] {

@@ -23,6 +23,7 @@ export const wait = defineTool({
     target: targetArgument,
   }),
   positional: "text",
+  isRecorded: true,
   readOnly: true,
   async run({ run, timeout_ms, target: wanted, ...condition }, call) {
     if (run !== undefined) {
@@ -36,6 +37,8 @@ export const wait = defineTool({
         condition,
         turn.progress.allow(timeout_ms ?? turn.progress.patienceMs),
       );
+      if (unmet.length === 0 && Object.keys(condition).length > 0)
+        call.trace?.({ targetId: target.id, identity: target.surface.describe(), awaited: condition });
       const elapsed = seconds(Date.now() - started);
       const line =
         unmet.length === 0

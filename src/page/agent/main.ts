@@ -14,6 +14,8 @@ import { boxOf, rememberShadowRoot } from "./dom.ts";
 import { placementOf } from "./frames.ts";
 import { rememberListener } from "./listeners.ts";
 import { elementOf } from "./registry.ts";
+import { showBanner } from "./script/banner.ts";
+import { locate } from "./script/locate.ts";
 import { followEdits } from "./see/edits.ts";
 import { type FrameScope, type FrameView, observe } from "./see/observe.ts";
 import { followPasswords } from "./see/passwords.ts";
@@ -39,15 +41,19 @@ const methods = {
   nextChange,
   nextFrame,
   untilLoaded,
+  locate,
+  showBanner,
   origin: (): string => origin,
   aimThrough: (frame: string, point: Point): Point => aimThrough(elementOf(frame), point),
   placementOf: (frame: string): Transform => placementOf(elementOf(frame)),
   boxOf: (key: string): Rect => boxOf(elementOf(key)),
   /** Where the viewport lies in the document, and the document's size. */
-  layout(): { view: Rect; width: number; height: number; pixelRatio: number } {
+  layout(): { view: Rect; width: number; height: number; pixelRatio: number; corner: Point } {
     const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
     const view = { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight };
-    return { view, width: scrollWidth, height: scrollHeight, pixelRatio: devicePixelRatio };
+    const border = (outerWidth - innerWidth) / 2;
+    const corner = { x: screenX + border, y: screenY + outerHeight - innerHeight - border };
+    return { view, width: scrollWidth, height: scrollHeight, pixelRatio: devicePixelRatio, corner };
   },
   centreOn: ({ x, y }: Point): Promise<void> =>
     whileScrollingOurselves(() => {

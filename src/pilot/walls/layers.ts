@@ -48,6 +48,9 @@ export function buttonIn({ nodes }: Box, name: RegExp): UiNode | undefined {
 
 export async function works(target: Target, call: Call, step: Step, node?: UiNode): Promise<boolean> {
   const on = node && String(target.ids.idFor(node));
-  const { results } = await runSteps(target, [{ ...step, on }], call);
+  const { results } = await runSteps(target, [{ ...step, on }], {
+    ...call,
+    trace: (entry) => call.trace?.({ ...entry, isOptional: true }),
+  });
   return results.every(({ verdict }) => succeeded(verdict));
 }

@@ -204,10 +204,11 @@ export class Browser {
       throw new HandeyeError("Another client has just taken that tab. Open a tab of your own.");
     const session = root.child(sessionId);
     const close = (): Promise<unknown> => root.send("Target.closeTarget", { targetId });
-    const tab = new Tab({ session, mainFrameId: targetId, close, info: () => this.pages.get(targetId) }, owner, origin);
+    const isHeadless = this.options.launched?.headless;
+    const link = { session, mainFrameId: targetId, close, isHeadless, info: () => this.pages.get(targetId) };
+    const tab = new Tab(link, owner, origin);
     this.tabs.set(targetId, tab);
-    if (this.options.launched?.headless)
-      ignoreFailure(session.send("Emulation.setDeviceMetricsOverride", HEADLESS_VIEWPORT));
+    if (isHeadless) ignoreFailure(session.send("Emulation.setDeviceMetricsOverride", HEADLESS_VIEWPORT));
     try {
       await tab.start(progress);
       return tab;

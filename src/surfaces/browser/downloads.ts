@@ -55,10 +55,11 @@ export async function followDownloads(
         return {
           outcome: `download saved to ${filePath ? quote(filePath) : "the browser's own folder"}`,
           failed: false,
+          file: filePath,
         };
       const file = path.join(folder, guid);
       return nameWithoutOverwriting(file, download.name).then(
-        (named) => ({ outcome: `download saved to ${quote(named)}`, failed: false }),
+        (named) => ({ outcome: `download saved to ${quote(named)}`, failed: false, file: named }),
         (error) => ({
           outcome: `download saved to ${quote(file)}; naming it failed: ${messageOf(error)}`,
           failed: false,

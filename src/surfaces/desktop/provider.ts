@@ -5,6 +5,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { HandeyeError, messageOf, unlessCancelled } from "../../core/errors.ts";
 import type { Progress } from "../../core/progress.ts";
+import type { Devices } from "../../core/scripting.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { Candidate, ChannelState, Provider } from "../../core/surface.ts";
 import { sampleWindowFlags } from "../browser/launch.ts";
@@ -49,6 +50,16 @@ export class DesktopProvider implements Provider {
     return this.desktopFor(settings)
       .helper.call("channels", progress)
       .catch((error) => [{ name: "desktop", ready: false, detail: messageOf(error) }]);
+  }
+
+  devices(settings: Settings): Devices | undefined {
+    if (obstacleFor(settings)) return undefined;
+    const { helper } = this.desktopFor(settings);
+    return {
+      readClipboard: (progress) => helper.call("readClipboard", progress),
+      writeClipboard: (text, progress) => helper.call("writeClipboard", progress, text),
+      release: (progress) => helper.call("releaseInput", progress),
+    };
   }
 
   async launch(name: string, settings: Settings, progress: Progress): Promise<Candidate> {

@@ -7,7 +7,7 @@ import type { Action, Place, Receipt } from "../../../core/surface.ts";
 import type { EditPlan } from "../../../page/agent/act/steps.ts";
 import type { InputKind } from "../../../page/agent/act/watch.ts";
 import { type Dialog, readAction } from "./dialog.ts";
-import { pressChord, pressKey } from "./keyboard.ts";
+import { holdKey, pressChord, pressKey } from "./keyboard.ts";
 import { navigate } from "./navigation.ts";
 import { carryToTop, pointOnScreen } from "./pointing.ts";
 import type { StepRun } from "./step-run.ts";
@@ -119,7 +119,24 @@ async function press(run: StepRun, action: ActionOf<"press">): Promise<void> {
     key === undefined ? world.call("begin", "key", false) : world.call("beginKey", key),
   );
   await run.watchPixels();
-  await deliverAndSettle(run, () => pressChord(run.parts.session, action.chord));
+  await deliverAndSettle(run, () => pressChord(run.parts.session, action.chord, run.parts.mouse.modifiers));
+}
+
+/** Input that is aimed at nothing, so every document on screen is watched. */
+async function useDevice(run: StepRun, action: ActionOf<"button" | "key" | "wheel">): Promise<void> {
+  const { frames, mouse, session } = run.parts;
+  const kind = action.do === "key" ? "key" : "motion";
+  const world = await run.prepare(action.do === "key" ? frames.focused() : frames.main());
+  await run.watch(world, kind, () => world.call("begin", kind, false));
+  await run.watchPixels(action.do === "key" ? undefined : mouse.at);
+  await deliverAndSettle(run, async () => {
+    if (action.do === "key") mouse.modifiers = await holdKey(session, action.name, action.isDown, mouse.modifiers);
+    else if (action.do === "button")
+      await (action.isDown
+        ? mouse.hold(action.button)
+        : mouse.release(action.button, action.drops === false ? mouse.heldAt : undefined));
+    else await mouse.wheel(mouse.at, action.by);
+  });
 }
 
 async function scroll(run: StepRun, { at, direction }: ActionOf<"scroll">): Promise<void> {
@@ -233,6 +250,10 @@ async function dispatch(run: StepRun, action: Action): Promise<void> {
       return press(run, action);
     case "scroll":
       return scroll(run, action);
+    case "button":
+    case "key":
+    case "wheel":
+      return useDevice(run, action);
     case "scroll_to":
       // In a tab, revealing an element has done that.
       return;

@@ -75,17 +75,29 @@ function describeKey(key: string, isShifted: boolean): KeyEvent {
   return { key: shown, code, windowsVirtualKeyCode, text: shown, modifiers: needsShift ? MODIFIER_BITS.Shift : 0 };
 }
 
+/** `heldBits` are the modifiers that are down. Gives them as they are afterwards. */
+export async function holdKey(session: Session, name: string, isDown: boolean, heldBits: number): Promise<number> {
+  const bit = MODIFIER_BITS[name as keyof typeof MODIFIER_BITS] ?? 0;
+  const modifiers = isDown ? heldBits | bit : heldBits & ~bit;
+  const key = describeKey(name, (modifiers & MODIFIER_BITS.Shift) !== 0);
+  const text = isDown && (modifiers & ~MODIFIER_BITS.Shift) === 0 ? key.text : undefined;
+  const type = isDown ? (text ? "keyDown" : "rawKeyDown") : "keyUp";
+  await session.send("Input.dispatchKeyEvent", { ...key, type, text, modifiers });
+  return modifiers;
+}
+
 /** Presses and releases. All events go out together, so no key is left down if the call is cut short. */
-export function pressChord(session: Session, chord: Chord): Promise<unknown> {
+export function pressChord(session: Session, chord: Chord, heldBits = 0): Promise<unknown> {
   const resolve = (modifier: Modifier): keyof typeof MODIFIER_BITS =>
     modifier === "ControlOrMeta" ? (IS_MAC ? "Meta" : "Control") : modifier;
   const held = chord.modifiers.map(resolve);
-  const bitsOf = (keys: typeof held): number => keys.reduce((bits, modifier) => bits | MODIFIER_BITS[modifier], 0);
-  const isShortcut = held.some((modifier) => modifier !== "Shift");
+  const bitsOf = (keys: typeof held): number =>
+    keys.reduce((bits, modifier) => bits | MODIFIER_BITS[modifier], heldBits);
+  const isShortcut = (bitsOf(held) & ~MODIFIER_BITS.Shift) !== 0;
   // People write Control+A for the key that is marked A, not for Control+Shift+A.
   const key = describeKey(
     isShortcut && /^[A-Z]$/.test(chord.key) ? chord.key.toLowerCase() : chord.key,
-    held.includes("Shift"),
+    (bitsOf(held) & MODIFIER_BITS.Shift) !== 0,
   );
   const event: KeyEvent = {
     ...key,

@@ -31,6 +31,7 @@ import { Network } from "./network.ts";
 import type { TabParts } from "./parts.ts";
 import { Interrupted, Patience } from "./patience.ts";
 import { reveal } from "./pointing.ts";
+import { TabScripting } from "./scripting.ts";
 import { Look } from "./seeing.ts";
 import { StepRun } from "./step-run.ts";
 import { DocumentGone } from "./world.ts";
@@ -42,6 +43,8 @@ export interface TabLink {
   /** What the browser itself knows of the tab, also when its page does not answer. */
   info(): { title: string; url: string } | undefined;
   close(): Promise<unknown>;
+  /** It has no window to give it a size. */
+  isHeadless?: boolean;
 }
 
 /** How a tab came to us: we made it, it was the user's, or one of our pages opened it for this address. */
@@ -56,6 +59,7 @@ const MAX_REREADS = 5;
 export class Tab implements Surface {
   readonly activity: Activity;
   readonly logs: Journal;
+  readonly scripting: TabScripting;
   private readonly parts: TabParts;
   private readonly network: Network;
   private title?: { url: string; text: string };
@@ -102,6 +106,7 @@ export class Tab implements Surface {
       shown: [],
       watching: [],
     };
+    this.scripting = new TabScripting(this.parts, link.isHeadless ?? false);
   }
 
   async start(progress: Progress): Promise<void> {

@@ -28,6 +28,10 @@ const NOTCHES = { step: 5, end: 200 };
 /** A click into these places the caret, which no action of the tree does. */
 const NEEDS_POINTER = new Set(["textbox", "spinbutton", "slider", "text", "img", "region"]);
 
+const NOTCH_PIXELS = 100;
+
+const notchesFor = (pixels: number): number => Math.min(NOTCHES.end, Math.ceil(Math.abs(pixels) / NOTCH_PIXELS));
+
 const hasFocus = (source: TreeNode | undefined): boolean =>
   source !== undefined && flatten([source]).some(({ states }) => states.includes("focused"));
 
@@ -61,6 +65,13 @@ export class StepInWindow {
       case "hover": {
         const point = await this.aim(action.at);
         return this.withDevices("mouse", action.at, false, () => this.hands.requireOwn(point));
+      }
+      case "button":
+      case "wheel":
+        return this.withDevices("mouse", undefined, false, () => this.useMouse(action));
+      case "key": {
+        if (action.isDown) await this.focus(undefined);
+        return this.withDevices("keyboard", undefined, true, () => this.hands.hold(action.name, action.isDown));
       }
       case "drag": {
         const [end, start] = [await this.aim(action.to), await this.approach(action.at)];
@@ -257,6 +268,20 @@ export class StepInWindow {
       await this.hands.requireOwn(point);
       await this.system.wheel(way, isToEnd ? NOTCHES.end : NOTCHES.step);
     });
+  }
+
+  private async useMouse(action: ActionOf<"button" | "wheel">): Promise<void> {
+    // A button may come up anywhere. All else must meet our own window, wherever the user has put the pointer since.
+    if (action.do === "wheel" || action.isDown) {
+      const { pointer } = this.window;
+      await this.hands.requireOwn(
+        await this.hands.aim(pointer ? { ...pointer, width: 0, height: 0 } : this.before.group.home),
+      );
+    }
+    if (action.do === "button") return this.system.button(action.button, action.isDown);
+    const { x, y } = action.by;
+    if (y !== 0) await this.system.wheel(y < 0 ? "up" : "down", notchesFor(y));
+    if (x !== 0) await this.system.wheel(x < 0 ? "left" : "right", notchesFor(x));
   }
 
   /** Gives the keyboard to a node, or to the window as it is. */

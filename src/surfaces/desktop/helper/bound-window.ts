@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { HandeyeError, unlessCancelled } from "../../../core/errors.ts";
-import { grow, intersect, type Rect, roundRect, scaleRect, shift } from "../../../core/geometry.ts";
+import { grow, intersect, type Point, type Rect, roundRect, scaleRect, shift } from "../../../core/geometry.ts";
 import { flatten, type UiNode } from "../../../core/node.ts";
 import type { Progress } from "../../../core/progress.ts";
 import { findText, keepOnly } from "../../../core/search.ts";
@@ -36,6 +36,8 @@ export class BoundWindow {
   lastSample?: Sample;
   /** Its menus, dialogs and process, as last seen. */
   members: Pick<Group, "windows"> = { windows: [] };
+  /** Where we last put it. */
+  pointer?: Point;
   seenSigns = 0;
   private captured?: { signs: number; raster: Raster; stamp?: string };
 

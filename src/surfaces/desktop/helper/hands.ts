@@ -120,6 +120,7 @@ export class Hands {
       throw new HandeyeError("another window came over it at the last moment; try again");
     this.progress.throwIfCancelled();
     await this.system.move(point);
+    this.window.pointer = point;
   }
 
   async click(button: MouseButton, count: number): Promise<void> {
@@ -149,6 +150,12 @@ export class Hands {
     // People write Control+S for the key that is marked S.
     const isShortcut = modifiers.some((modifier) => modifier !== "Shift");
     return this.system.press({ modifiers, key: isShortcut && /^[A-Z]$/.test(key) ? key.toLowerCase() : key }, receiver);
+  }
+
+  hold(key: string, isDown: boolean): Promise<void> {
+    if (!this.system.hold)
+      throw new HandeyeError(`no key can be held on ${this.system.name}; press it with its modifiers`);
+    return this.system.hold(key, isDown);
   }
 
   /** Says why it stopped early, if it did. */

@@ -4,7 +4,7 @@ import type { Point, Rect } from "../../../core/geometry.ts";
 import type { Chord } from "../../../core/keys.ts";
 import type { State } from "../../../core/node.ts";
 import type { Progress } from "../../../core/progress.ts";
-import type { Raster, Scope } from "../../../core/surface.ts";
+import type { MouseButton, Raster, Scope } from "../../../core/surface.ts";
 
 export interface NativeWindow {
   id: string;
@@ -24,7 +24,7 @@ export interface NativeWindow {
   isHidden?: boolean;
 }
 
-export type MouseButton = "left" | "right";
+export type { MouseButton };
 export type WheelDirection = "up" | "down" | "left" | "right";
 
 /** A method that the platform cannot offer throws a `HandeyeError` which says so, before it does anything. */
@@ -48,6 +48,8 @@ export interface WindowSystem {
   wheel(direction: WheelDirection, notches: number): Promise<void>;
   /** Presses and releases in one go. */
   press(chord: Chord, receiver: NativeWindow | undefined): Promise<void>;
+  /** Holds a key down, or lets it go. */
+  hold?(key: string, isDown: boolean): Promise<void>;
   /** `text` is a few printable characters. */
   type(text: string, receiver: NativeWindow | undefined): Promise<void>;
   /** Clicks by a message to the control at a point. Says whether that is of a class known to honour one. */

@@ -1,6 +1,7 @@
 /** What the hub's helper for one desktop does. */
 
 import { setTimeout as sleep } from "node:timers/promises";
+import type Clipboard from "clipboardy";
 import { HandeyeError, messageOf } from "../../../core/errors.ts";
 import { flatten, hasState, type UiNode } from "../../../core/node.ts";
 import type { Progress } from "../../../core/progress.ts";
@@ -107,6 +108,15 @@ async function inTurn<T>(progress: Progress, id: string, work: (window: BoundWin
     .then(() => work(window));
   turn = Promise.allSettled([earlier, mine]).then(() => {});
   return mine.finally(() => listAndTell(window.platform, progress.afresh(CHECK_MS)).catch(() => {}));
+}
+
+function withClipboard<T>(progress: Progress, use: (clipboard: typeof Clipboard) => Promise<T>): Promise<T> {
+  const work = import("clipboardy")
+    .then((library) => use(library.default))
+    .catch((error) =>
+      Promise.reject(new HandeyeError(`the clipboard cannot be reached: ${quote(messageOf(error), 200)}`)),
+    );
+  return progress.race(work, "the clipboard's owner does not answer; copy the text again");
 }
 
 export const desktopService = {
@@ -220,6 +230,10 @@ export const desktopService = {
         `The window ${quote(main.title, 80)} is still open: it may be asking about unsaved work. Take a snapshot.`,
       );
     }),
+
+  readClipboard: (progress: Progress): Promise<string> => withClipboard(progress, (clipboard) => clipboard.read()),
+  writeClipboard: (progress: Progress, text: string): Promise<void> =>
+    withClipboard(progress, (clipboard) => clipboard.write(text)),
 
   async releaseInput(progress: Progress): Promise<void> {
     await (await platform(progress)).system.releaseInput();

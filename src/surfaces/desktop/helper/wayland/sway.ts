@@ -19,7 +19,7 @@ interface Container {
   floating_nodes: Container[];
 }
 
-const BUTTONS = { left: 1, right: 3, up: 4, down: 5 };
+const BUTTONS = { left: 1, middle: 2, right: 3, up: 4, down: 5 };
 const SIDEWAYS = { left: 6, right: 7 };
 
 async function ask<Reply>(...args: string[]): Promise<Reply> {

@@ -6,8 +6,8 @@ import type { Win32 } from "./api.ts";
 
 const INPUT_SIZE = 40;
 const KEY = { extended: 1, up: 2, unicode: 4 };
-const BUTTON_FLAGS = { left: [0x2, 0x4], right: [0x8, 0x10] } as const;
-const BUTTON_KEYS = { left: 1, right: 2 };
+const BUTTON_FLAGS = { left: [0x2, 0x4], right: [0x8, 0x10], middle: [0x20, 0x40] } as const;
+const BUTTON_KEYS = { left: 1, right: 2, middle: 4 };
 const WHEEL = { vertical: 0x800, horizontal: 0x1000, notch: 120 };
 const [SHIFT, CONTROL, ALT] = [0x10, 0x11, 0x12];
 
@@ -35,6 +35,8 @@ function keyInput(virtualKey: number, scan: number, flags: number): Buffer {
 }
 
 export class Win32Devices {
+  private readonly held = new Set<string>();
+
   constructor(protected readonly win32: Win32) {}
 
   async move({ x, y }: Point): Promise<void> {
@@ -53,20 +55,20 @@ export class Win32Devices {
   }
 
   async press({ modifiers, key }: Chord): Promise<void> {
-    const { api } = this.win32;
     const isCharacter = VIRTUAL_KEYS[key] === undefined;
-    if (isCharacter && modifiers.length === 0) return this.type(key);
-    // Letters and digits have their own codes on every layout, also on one that does not write them.
-    const found = /^[a-z\d]$/i.test(key)
-      ? key.toUpperCase().charCodeAt(0)
-      : (VIRTUAL_KEYS[key] ?? api.VkKeyScanW(key.charCodeAt(0)));
-    if (found < 0) throw new HandeyeError("the keyboard layout has no such key; switch the layout");
+    if (isCharacter && modifiers.length + this.held.size === 0) return this.type(key);
+    const found = this.codeOf(key);
     const needed = [SHIFT, CONTROL, ALT].filter((_, bit) => found & (0x100 << bit));
     const keys = [...new Set([...modifiers.map((name) => VIRTUAL_KEYS[name] as number), ...needed]), found & 0xff];
-    const isExtended = (code: number): boolean => (code >= 33 && code <= 46) || code === 91 || code === 93;
-    const stroke = (code: number, flags: number): Buffer =>
-      keyInput(code, api.MapVirtualKeyW(code, 0), flags | (isExtended(code) ? KEY.extended : 0));
-    this.send([...keys.map((code) => stroke(code, 0)), ...keys.toReversed().map((code) => stroke(code, KEY.up))]);
+    this.send([
+      ...keys.map((code) => this.stroke(code, 0)),
+      ...keys.toReversed().map((code) => this.stroke(code, KEY.up)),
+    ]);
+  }
+
+  async hold(key: string, isDown: boolean): Promise<void> {
+    this.send([this.stroke(this.codeOf(key) & 0xff, isDown ? 0 : KEY.up)]);
+    this.held[isDown ? "add" : "delete"](key);
   }
 
   async type(text: string): Promise<void> {
@@ -76,8 +78,24 @@ export class Win32Devices {
   }
 
   async releaseInput(): Promise<void> {
-    for (const button of ["left", "right"] as const)
+    for (const key of this.held) await this.hold(key, false);
+    for (const button of ["left", "right", "middle"] as const)
       if (this.win32.api.GetAsyncKeyState(BUTTON_KEYS[button]) < 0) await this.button(button, false);
+  }
+
+  /** Its second byte says which modifiers the key needs. */
+  private codeOf(key: string): number {
+    // Letters and digits have their own codes on every layout, also on one that does not write them.
+    const found = /^[a-z\d]$/i.test(key)
+      ? key.toUpperCase().charCodeAt(0)
+      : (VIRTUAL_KEYS[key] ?? this.win32.api.VkKeyScanW(key.charCodeAt(0)));
+    if (found < 0) throw new HandeyeError("the keyboard layout has no such key; switch the layout");
+    return found;
+  }
+
+  private stroke(code: number, flags: number): Buffer {
+    const isExtended = (code >= 33 && code <= 46) || code === 91 || code === 93;
+    return keyInput(code, this.win32.api.MapVirtualKeyW(code, 0), flags | (isExtended ? KEY.extended : 0));
   }
 
   private send(inputs: Buffer[]): void {

@@ -42,6 +42,7 @@ export function keysymOf(key: string): number {
 export class Keyboard {
   /** The keys that we have borrowed, with the keysym on each. */
   private readonly borrowed = new Map<number, number>();
+  private readonly held = new Set<number>();
   private givingBack?: NodeJS.Timeout;
 
   constructor(
@@ -74,6 +75,20 @@ export class Keyboard {
       this.givingBack = setTimeout(() => this.giveBack(), GIVE_BACK_MS);
       await this.display.flush();
     }
+  }
+
+  async hold(key: string, isDown: boolean): Promise<void> {
+    for (const type of [KEY_PRESS, KEY_RELEASE]) this.send(type, NO_KEY);
+    const code = this.find(keysymOf(key), await this.readLayout())?.code;
+    if (code === undefined) throw new HandeyeError("the keyboard layout has no such key to hold; switch the layout");
+    this.send(isDown ? KEY_PRESS : KEY_RELEASE, code);
+    this.held[isDown ? "add" : "delete"](code);
+    await this.display.flush();
+  }
+
+  letGo(): void {
+    for (const code of this.held) this.send(KEY_RELEASE, code);
+    this.held.clear();
   }
 
   giveBack(): void {
@@ -128,9 +143,9 @@ export class Keyboard {
 
   private sendChord({ modifiers, key }: Chord, layout: Map<number, number[]>): void {
     const { code, needsShift } = this.find(keysymOf(key), layout) as { code: number; needsShift: boolean };
-    const held = [...new Set([...modifiers, ...(needsShift ? ["Shift"] : [])])].flatMap(
-      (name) => this.find(keysymOf(name), layout)?.code ?? [],
-    );
+    const held = [...new Set([...modifiers, ...(needsShift ? ["Shift"] : [])])]
+      .flatMap((name) => this.find(keysymOf(name), layout)?.code ?? [])
+      .filter((modifier) => !this.held.has(modifier));
     for (const down of [...held, code]) this.send(KEY_PRESS, down);
     for (const up of [code, ...held.reverse()]) this.send(KEY_RELEASE, up);
   }

@@ -11,7 +11,7 @@ import { Keyboard } from "./keyboard.ts";
 import { boundsOfWindow, hasWindowManager, listWindows } from "./listing.ts";
 
 const [BUTTON_PRESS, BUTTON_RELEASE, MOTION] = [4, 5, 6];
-const BUTTONS = { left: 1, right: 3 };
+const BUTTONS = { left: 1, middle: 2, right: 3 };
 const WHEEL_BUTTONS = { up: 4, down: 5, left: 6, right: 7 };
 const Z_PIXMAP = 2;
 const ANY_DAMAGE = 3;
@@ -158,6 +158,11 @@ export class X11System implements WindowSystem {
     return this.strike([chord], receiver);
   }
 
+  async hold(key: string, isDown: boolean): Promise<void> {
+    if (!this.keyboard) throw noInput();
+    await this.keyboard.hold(key, isDown);
+  }
+
   type(text: string, receiver: NativeWindow | undefined): Promise<void> {
     return this.strike(
       [...text].map((key) => ({ modifiers: [], key })),
@@ -179,8 +184,10 @@ export class X11System implements WindowSystem {
 
   async releaseInput(): Promise<void> {
     this.keyboard?.giveBack();
+    this.keyboard?.letGo();
     // The server keeps each device's buttons apart, so this does not touch one that the user holds.
-    if (this.extensions.xtest) for (const button of ["left", "right"] as const) await this.button(button, false);
+    if (this.extensions.xtest)
+      for (const button of ["left", "middle", "right"] as const) await this.button(button, false);
   }
 
   private async strike(chords: Chord[], receiver: NativeWindow | undefined): Promise<void> {

@@ -13,6 +13,7 @@ const KEY_NAMES: Record<string, string> = {
 export class Xa11yDevices {
   private at: Point = { x: 0, y: 0 };
   private readonly held = new Set<MouseButton>();
+  private readonly heldKeys = new Set<string>();
 
   /** `input` throws where the system does not allow it. */
   constructor(private readonly input: () => InputSim) {}
@@ -42,11 +43,18 @@ export class Xa11yDevices {
     return this.input().chord(isCapital ? key.toLowerCase() : (KEY_NAMES[key] ?? key), held);
   }
 
+  async hold(key: string, isDown: boolean): Promise<void> {
+    const name = KEY_NAMES[key] ?? key;
+    await (isDown ? this.input().keyDown(name) : this.input().keyUp(name));
+    this.heldKeys[isDown ? "add" : "delete"](key);
+  }
+
   type(text: string): Promise<void> {
     return this.input().typeText(text);
   }
 
   async releaseInput(): Promise<void> {
+    for (const key of this.heldKeys) await this.hold(key, false);
     for (const button of this.held) await this.button(button, false);
   }
 }

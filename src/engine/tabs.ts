@@ -1,7 +1,7 @@
-/** The tab that a tool with a `url` works in. */
+/** The tab that a URL is loaded in. */
 
-import type { Call } from "../engine/client.ts";
-import type { Target } from "../engine/target.ts";
+import type { Call } from "./client.ts";
+import type { Target } from "./target.ts";
 
 /** The current tab is reused only if we opened it: a tab that was the user's is never sent elsewhere unasked. */
 export async function tabFor(call: Call, wantsNew?: boolean): Promise<{ target: Target; isNew: boolean }> {

@@ -1,0 +1,51 @@
+/** What a client has done that worked, kept so that it can be made into a macro. */
+
+import type { Point } from "../core/geometry.ts";
+import type { Step } from "../core/step.ts";
+import type { Identity } from "../core/surface.ts";
+import type { Meaning } from "./ids.ts";
+
+const ENTRIES_KEPT = 500;
+
+export interface Aimed extends Meaning {
+  /** Another element has had the same role and name. */
+  hasTwin: boolean;
+}
+
+export interface TraceEntry {
+  targetId: string;
+  /** The target before the step. */
+  identity: Identity;
+  /** It has no text if that was a password. */
+  step?: Step;
+  /** What `on` and `to` meant. */
+  on?: Aimed;
+  to?: Aimed;
+  /** In a tab's viewport, or on the desktop. */
+  points?: Point[];
+  /** It cleared something away that need not be there next time. */
+  isOptional?: boolean;
+  /** It was delivered, and nothing was seen to follow. */
+  isIdle?: boolean;
+  launched?: string;
+  awaited?: Record<string, string | undefined>;
+}
+
+export class Trace {
+  /** Since the last that was saved. */
+  entries: TraceEntry[] = [];
+  hasLostSome = false;
+  /** Those of the last `browse`, if it ended done. */
+  browsed?: TraceEntry[];
+
+  add(entry: TraceEntry): void {
+    if (this.entries.push(entry) <= ENTRIES_KEPT) return;
+    this.entries.shift();
+    this.hasLostSome = true;
+  }
+
+  clear(): void {
+    this.entries = [];
+    this.hasLostSome = false;
+  }
+}

@@ -1,0 +1,52 @@
+/** The desktop's clipboard or, where the browser is hidden and so has one of its own, that one. */
+
+import { HandeyeError } from "../../core/errors.ts";
+import { runStep } from "../../engine/acting.ts";
+import type { Session } from "../session.ts";
+import { scopeOf, scriptingOf } from "../stage.ts";
+import { type Api, define, text } from "./call.ts";
+
+function isBrowsers({ stage, call }: Session): boolean {
+  return (
+    !stage.devices ||
+    (call.settings.headless === true && stage.latest !== undefined && scopeOf(stage.latest) === "browser")
+  );
+}
+
+/** Copies or pastes in a tab of its own, so that no site needs the permission. */
+async function throughTab({ call }: Session, content: string, key: "C" | "V"): Promise<string> {
+  const tab = await call.client.create("tab", call);
+  try {
+    const turn = { ...call, progress: call.progress.allow(call.progress.patienceMs) };
+    const evaluate = (code: string): Promise<unknown> => scriptingOf(tab).evaluate(code, turn.progress);
+    await runStep(tab, { do: "goto", text: "data:text/html,<textarea id=board></textarea>" }, turn);
+    await evaluate(
+      `board.focus(); board.oncopy = (event) => { event.clipboardData.setData("text/plain", ${JSON.stringify(content)}); event.preventDefault() }; 0`,
+    );
+    const { result } = await runStep(tab, { do: "press", text: `ControlOrMeta+${key}` }, turn);
+    if (result.verdict === "failed")
+      throw new HandeyeError(`the browser's clipboard cannot be reached: ${result.detail}`);
+    return (await evaluate("board.value")) as string;
+  } finally {
+    await call.client.discard(tab);
+  }
+}
+
+export async function writeDesktopClipboard(session: Session, content: string): Promise<void> {
+  await session.stage.devices?.writeClipboard(content, session.call.progress);
+}
+
+export async function readClipboard(session: Session): Promise<string | undefined> {
+  return isBrowsers(session)
+    ? throughTab(session, "", "V")
+    : session.stage.devices?.readClipboard(session.call.progress);
+}
+
+export async function writeClipboard(session: Session, content: string): Promise<void> {
+  await (isBrowsers(session) ? throughTab(session, content, "C") : writeDesktopClipboard(session, content));
+}
+
+export const CLIPBOARD: Api = {
+  "clipboard.read": define([], readClipboard),
+  "clipboard.write": define([text], writeClipboard),
+};

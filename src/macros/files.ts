@@ -1,0 +1,93 @@
+/** Where the files of a script lie: its data, its screenshots, and the images that it looks for. */
+
+import { rmSync } from "node:fs";
+import path from "node:path";
+import { HandeyeError } from "../core/errors.ts";
+import type { Settings } from "../core/settings.ts";
+import { quote } from "../core/text.ts";
+import { allowedPath } from "../engine/policy.ts";
+import { findFile, isPath, type Macro } from "./source.ts";
+import { checkedName, filesUnder, isFile, Store } from "./store.ts";
+
+export const SHELVES = ["csv", "screenshots", "vision"] as const;
+export type Shelf = (typeof SHELVES)[number];
+
+/** Any other file in a working folder may be a program, or the settings of one. */
+const WRITABLE_OUTSIDE = /\.(csv|tsv|txt|log)$/i;
+
+export const withExtension = (name: string, extension: string): string =>
+  path.extname(name) ? name : name + extension;
+
+export class Files {
+  readonly store: Store;
+  /** What this run has downloaded, by name. */
+  readonly downloaded = new Map<string, string>();
+
+  constructor(private readonly settings: Settings) {
+    this.store = new Store(settings.home);
+  }
+
+  folderOf(shelf: Shelf): string {
+    return shelf === "vision" ? this.store.root : path.join(this.settings.home, shelf === "csv" ? "data" : shelf);
+  }
+
+  /** A bare name is the one file of that name in the data folder, beside the macro or in the working folder. */
+  dataFile(name: string, from: Macro): string {
+    const { settings } = this;
+    if (isPath(name)) return allowedPath(name, settings);
+    const stored = path.join(this.folderOf("csv"), checkedName(name));
+    const others = [settings.cwd, ...(from.file ? [path.dirname(from.file)] : [])].flatMap((folder) => {
+      const file = path.join(folder, checkedName(name));
+      if (!isFile(file) || file === stored) return [];
+      return file.startsWith(this.store.root + path.sep) ? file : allowedPath(file, settings);
+    });
+    const [file = stored, another] = new Set([...(isFile(stored) ? [stored] : []), ...others]);
+    if (another && !this.downloaded.has(name))
+      throw new HandeyeError(
+        `${quote(name)} is both ${quote(file)} and ${quote(another)}; remove one, or give a path such as ${quote(`./${name}`)}`,
+      );
+    return this.downloaded.get(name) ?? file;
+  }
+
+  writableDataFile(name: string, from: Macro): string {
+    const file = this.dataFile(name, from);
+    const isInData = file.startsWith(this.folderOf("csv") + path.sep);
+    if (!isInData && !WRITABLE_OUTSIDE.test(file))
+      throw new HandeyeError(
+        `outside its data folder a script writes only .csv, .tsv, .txt and .log files, which ${quote(file)} is not`,
+      );
+    if (from.owner === "agent" && this.store.of(file)?.owner === "user")
+      throw new HandeyeError(`${quote(file)} lies among the user's macros; write to another name`);
+    return file;
+  }
+
+  screenshotFile(name: string): string {
+    return path.join(this.folderOf("screenshots"), `${checkedName(name).replace(/\.png$/i, "")}.png`);
+  }
+
+  imageFile(name: string, from: Macro): string {
+    const shot = isPath(name) ? "" : this.screenshotFile(name);
+    const file = findFile(name, [".png"], this.settings, from)?.file ?? (shot && isFile(shot) ? shot : undefined);
+    if (!file)
+      throw new HandeyeError(
+        `there is no image ${quote(name, 100)}; make it with macros save_image, or see uiv.files.list()`,
+      );
+    return file;
+  }
+
+  list(shelves: readonly Shelf[]): string[] {
+    return shelves.flatMap((shelf) =>
+      filesUnder(this.folderOf(shelf)).filter((name) => shelf !== "vision" || /\.png$/i.test(name)),
+    );
+  }
+
+  /** The stored files of that name. */
+  locate(name: string, shelves: readonly Shelf[]): { file: string; remove(): void }[] {
+    return shelves.flatMap((shelf) => {
+      const image = shelf === "vision" ? this.store.find(name, [".png"]) : undefined;
+      if (shelf === "vision") return image ? { file: image.file, remove: () => this.store.remove(image) } : [];
+      const file = path.join(this.folderOf(shelf), checkedName(name));
+      return isFile(file) ? { file, remove: () => rmSync(file) } : [];
+    });
+  }
+}

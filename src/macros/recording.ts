@@ -1,0 +1,185 @@
+/** Writes what a client has done as a script. Elements are named as the snapshot names them, which outlasts a new layout. */
+
+import type { Point } from "../core/geometry.ts";
+import type { Redactor } from "../core/redaction.ts";
+import { type Step, valuesOf } from "../core/step.ts";
+import { HIDDEN, quote, toJsonLine, withoutPasswordParameters } from "../core/text.ts";
+import { isPixelKey } from "../engine/pixel-layer.ts";
+import type { Aimed, TraceEntry } from "../engine/trace.ts";
+
+const PASSWORD = "{{PASSWORD}}";
+const OPTIONAL_WAIT_S = 2;
+/** Such a control is one of a row's, and the next time there may be more rows. */
+const OF_A_ROW = /button|checkbox|radio|switch|clickable|row/;
+
+/** Single quotes spare a description its backslashes. */
+const literal = (text: string): string =>
+  text.includes('"')
+    ? `'${quote(text)
+        .slice(1, -1)
+        .replace(/\\(.)|'/g, (all, char) => (char === '"' ? char : char ? all : "\\'"))}'`
+    : quote(text);
+
+function descriptionOf({ role, name, near, item, hasTwin }: Aimed): string {
+  const own = name || near || "";
+  const anchor = item?.anchors.find((text) => !own.includes(text) && !text.endsWith("…"));
+  const row =
+    hasTwin || own === ""
+      ? (anchor ?? item?.texts.find((text) => !own.includes(text)))
+      : OF_A_ROW.test(role)
+        ? anchor
+        : undefined;
+  return [role, own ? quote(own) : "", row ? `in ${quote(row)}` : ""].filter(Boolean).join(" ");
+}
+
+class Recording {
+  readonly lines: string[] = [];
+  readonly notes = new Set<string>();
+  /** The variable that holds each tab, and where its line stands. */
+  private readonly tabs = new Map<string, { name: string; at: number }>();
+  private readonly named = new Set<string>();
+  private targetId?: string;
+
+  constructor(private readonly redactor: Redactor) {}
+
+  add(entry: TraceEntry): void {
+    const { step, launched, awaited, targetId } = entry;
+    const isNewTab = entry.identity.kind === "tab" && !this.tabs.has(targetId);
+    if (launched !== undefined) this.lines.push(`uiv.launch(${this.text(launched)});`);
+    else if (isNewTab) this.openTab(entry);
+    else if (targetId !== this.targetId) this.turnTo(entry);
+    this.targetId = targetId;
+    if (awaited) this.lines.push(`uiv.waitFor(${this.object(awaited)});`);
+    if (step && !(isNewTab && step.do === "goto")) this.addStep(entry, step);
+    if (step?.expect) this.lines.push(`uiv.waitFor(${this.object({ text: step.expect })});`);
+  }
+
+  private text(text: string): string {
+    return literal(this.redactor.inText(text));
+  }
+
+  private object(fields: Record<string, unknown>, code: Record<string, string | undefined> = {}): string {
+    const shown = Object.entries(fields).flatMap(([name, value]) => {
+      const written =
+        code[name] ??
+        (value === undefined
+          ? undefined
+          : typeof value === "string"
+            ? this.text(value)
+            : this.redactor.inLines(toJsonLine(value)));
+      return written === undefined ? [] : `${name}: ${written}`;
+    });
+    return `{ ${shown.join(", ")} }`;
+  }
+
+  private address(url: string): string {
+    const shown = withoutPasswordParameters(url);
+    if (shown !== url)
+      this.notes.add(`an address held a password or token, which ${HIDDEN} stands for; take it from uiv.args`);
+    return this.text(shown);
+  }
+
+  private openTab({ targetId, identity, step }: TraceEntry): void {
+    const url = this.address(step?.do === "goto" ? (step.text as string) : (identity.url ?? ""));
+    const isPopup = this.tabs.size > 0 && step?.do !== "goto";
+    this.lines.push(
+      isPopup ? "uiv.tabs.select({ newest: true });" : `uiv.${this.tabs.size > 0 ? "tabs.open" : "goto"}(${url});`,
+    );
+    this.tabs.set(targetId, { name: `tab${this.tabs.size + 1}`, at: this.lines.length - 1 });
+  }
+
+  private turnTo({ targetId, identity }: TraceEntry): void {
+    const tab = this.tabs.get(targetId);
+    if (!tab) {
+      this.lines.push(`uiv.use(${this.text(identity.title)});`);
+      return;
+    }
+    if (!this.named.has(targetId))
+      this.lines[tab.at] += `\nconst ${tab.name} = uiv.tabs.list().find((tab) => tab.current);`;
+    this.named.add(targetId);
+    this.lines.push(`uiv.tabs.select(${tab.name});`);
+  }
+
+  /** Code for a locator, or for the finder of what is known only by its pixels. */
+  private element(aimed: Aimed): { code: string; isMatch: boolean } {
+    if (!isPixelKey(aimed.key)) return { code: this.text(descriptionOf(aimed)), isMatch: false };
+    const finder = aimed.role === "text" ? "ocr.findText" : aimed.name.startsWith("#") ? "findColor" : "findImage";
+    return { code: `uiv.${finder}(${this.text(aimed.name)})`, isMatch: true };
+  }
+
+  private point({ x, y }: Point): string {
+    this.notes.add(
+      "a step goes by coordinates, which a new layout breaks; use uiv.findImage or uiv.ocr.findText there",
+    );
+    return `${Math.round(x)}, ${Math.round(y)}`;
+  }
+
+  private typed({ text }: Step): string {
+    if (text === undefined)
+      this.notes.add(
+        `a password was typed, which ${PASSWORD} stands for; the user stores it with: handeye secret set PASSWORD --host HOST`,
+      );
+    return this.text(text ?? PASSWORD);
+  }
+
+  private addStep(entry: TraceEntry, step: Step): void {
+    const on = entry.on && this.element(entry.on);
+    if (entry.isIdle) {
+      const calls = entry.isOptional ? [] : this.callsFor(entry, step, on);
+      this.lines.push(...calls.map((call) => `// No effect was seen of: ${call};`));
+      return;
+    }
+    if (!entry.isOptional || !on) {
+      this.lines.push(...this.callsFor(entry, step, on).map((call) => `${call};`));
+      return;
+    }
+    const [call] = this.callsFor(entry, step, on);
+    this.lines.push(`if (uiv.$(${on.code}, { required: false, timeout: ${OPTIONAL_WAIT_S} })) ${call};`);
+  }
+
+  private callsFor(
+    { identity, to, points = [] }: TraceEntry,
+    step: Step,
+    on?: { code: string; isMatch: boolean },
+  ): string[] {
+    const device = identity.kind === "tab" ? "uiv.browser" : "uiv.desktop";
+    const place = on?.code ?? (points[0] && this.point(points[0]));
+    switch (step.do) {
+      case "goto":
+        return [`uiv.goto(${this.address(step.text as string)})`];
+      case "click":
+        return [`${on && !on.isMatch ? "uiv.page" : device}.click(${place})`];
+      case "double_click":
+        return [`${device}.click(${place}, { clickCount: 2 })`];
+      case "right_click":
+        return [`${device}.click(${place}, { button: "right" })`];
+      case "hover":
+        return [`${device}.move(${place})`];
+      case "check":
+      case "uncheck":
+        return [`uiv.page.${step.do}(${place})`];
+      case "type":
+        return [on ? `uiv.page.fill(${place}, ${this.typed(step)})` : `${device}.type(${this.typed(step)})`];
+      case "select": {
+        const options = valuesOf(step).map((option) =>
+          this.text(/^(label|value|index)=/.test(option) ? `label=${option}` : option),
+        );
+        return [`uiv.page.selectOption(${place}, ${options.length === 1 ? options[0] : `[${options.join(", ")}]`})`];
+      }
+    }
+    if (step.do === "press" && !on) return [`${device}.press(${this.text(step.text as string)})`];
+    const end = to && this.element(to);
+    if (step.do === "drag" && points.length > 0)
+      return [`${device}.down(${place})`, `${device}.up(${end?.code ?? this.point(points.at(-1) as Point)})`];
+    const asMatch = (named?: { code: string; isMatch: boolean }): string | undefined =>
+      named && (named.isMatch ? named.code : `uiv.$(${named.code})`);
+    const fields = { do: step.do, on: undefined, to: undefined, text: step.text, values: step.values };
+    return [`uiv.act(${this.object(fields, { on: asMatch(on), to: asMatch(end) })})`];
+  }
+}
+
+export function scriptOf(entries: TraceEntry[], redactor: Redactor): { script: string; notes: string[] } {
+  const recording = new Recording(redactor);
+  for (const entry of entries) recording.add(entry);
+  return { script: `${recording.lines.join("\n")}\n`, notes: [...recording.notes] };
+}
