@@ -11,13 +11,14 @@ import { BROWSER } from "./contenders/shared.js";
 import { sightTable } from "./desktop/sight.js";
 import { windowTable } from "./desktop/windows.js";
 import { goalLoopTable } from "./goals.js";
+import { macroTable } from "./macros.js";
 import { goalTable, speedTable } from "./report.js";
 import { measureSpeed } from "./speed.js";
 import { truthTable } from "./truth.js";
 
 const SPEED_PARTS = ["start", "form", "pages", "stdtypes", "table"];
 
-const PARTS = [...SPEED_PARTS, "truth", "names", "windows", "sight", "goals"];
+const PARTS = [...SPEED_PARTS, "truth", "names", "windows", "sight", "goals", "macros"];
 
 const { values, positionals: parts } = parseArgs({
   options: { rounds: { type: "string", default: "7" } },
@@ -63,7 +64,8 @@ try {
   if (wanted("names")) console.log(`${await agreementTable(site)}\n`);
   if (wanted("windows")) console.log(`${await windowTable(rounds)}\n`);
   if (wanted("sight")) console.log(`${await sightTable(rounds)}\n`);
-  if (wanted("goals")) console.log(await goalLoopTable(site, rounds));
+  if (wanted("goals")) console.log(`${await goalLoopTable(site, rounds)}\n`);
+  if (wanted("macros")) console.log(await macroTable(site, rounds));
 } finally {
   site.close();
 }

@@ -53,6 +53,8 @@ test.each(Object.keys(CLIENTS))("%s lists the tools and works a page", async (na
     "browse",
     "browse_many",
     "extract",
+    "run_macro",
+    "macros",
     "close",
     "selftest",
   ]);
