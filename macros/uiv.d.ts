@@ -69,7 +69,7 @@ type GetBy<More = object> = <All extends boolean = false>(
 ) => All extends true ? ElementMatch[] : ElementMatch;
 
 interface Uiv {
-  /** The first that is visible. The snapshot's words must fit one element, by its whole name. */
+  /** The first that is visible. The snapshot's words must fit one element, by its whole name and a whole cell. */
   $(locator: string, options?: Finding): ElementMatch;
   $$(locator: string, options?: Finding): ElementMatch[];
   findElement: Uiv["$"];
@@ -111,9 +111,9 @@ interface Uiv {
   goto(url: string): Verdict;
   open: Uiv["goto"];
   page: {
-    /** Real input, hit-tested. A confirm dialog stays open: click 'button "OK"'. */
-    click(target: Target): Verdict;
-    /** Replaces the value, and reads it back. Dates are ISO. */
+    /** Real input, hit-tested. An invalid form throws. A confirm dialog must be answered: click 'button "OK"'. */
+    click(target: Target, options?: Clicking): Verdict;
+    /** Replaces the value, and reads it back. Dates are ISO. Keys such as ${KEY_ENTER} may follow. */
     fill(target: Target, text: string | number): Verdict;
     type: Uiv["page"]["fill"];
     /** By label, "value=v" or "index=n". */
@@ -338,7 +338,8 @@ interface Shelf {
 
 /**
  * A bare name is a file in data/ of Handeye's home, or one that exists beside the macro or in the working folder, or one
- * that this run has downloaded. A path such as "./out.csv" must lie in HANDEYE_ROOTS.
+ * that this run has downloaded. write replaces one outside data/ only after reading it.
+ * A path such as "./out.csv" must lie in HANDEYE_ROOTS.
  */
 interface Uiv {
   csv: {

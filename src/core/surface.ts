@@ -91,6 +91,8 @@ export type Action =
 export type EffectKind =
   | "content"
   | "state"
+  /** The browser has held a form back. */
+  | "invalid"
   | "pixels"
   | "navigation"
   | "request"

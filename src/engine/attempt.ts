@@ -1,5 +1,6 @@
 import { HandeyeError } from "../core/errors.ts";
 import type { Point } from "../core/geometry.ts";
+import { isSameItem } from "../core/item.ts";
 import { labelOf } from "../core/lines.ts";
 import { hasState, type UiNode } from "../core/node.ts";
 import { type Progress, SETTLE_CAP_MS } from "../core/progress.ts";
@@ -85,10 +86,21 @@ export class Attempt {
   }
 
   aimed({ key, role, name, item, near }: Meaning): Aimed {
+    const { ids, lastLook } = this.target;
     const meaning = { key, role, name, item, near };
+    const isAlike = (other: Meaning | undefined): boolean =>
+      other?.name === name &&
+      other.role === role &&
+      other.key !== key &&
+      other.near === near &&
+      isSameItem(other.item, item);
+    const isRecorded = this.call.trace !== undefined;
+    const isAmbiguous =
+      isRecorded && role !== "link" && lastLook?.lines.some(({ id = 0 }) => isAlike(ids.meaningOf(id)));
     return {
       ...meaning,
-      hasTwin: item !== undefined && this.call.trace !== undefined && this.target.ids.hasTwin(meaning),
+      hasTwin: isRecorded && item !== undefined && ids.hasTwin(meaning),
+      isAmbiguous: isAmbiguous === true,
     };
   }
 

@@ -10,6 +10,8 @@ const ENTRIES_KEPT = 500;
 export interface Aimed extends Meaning {
   /** Another element has had the same role and name. */
   hasTwin: boolean;
+  /** One on screen has the same row as well. */
+  isAmbiguous: boolean;
 }
 
 export interface TraceEntry {

@@ -6,6 +6,7 @@ import { HandeyeError, messageOf } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 
 const DELIMITERS = [",", ";", "\t"];
+const MOST_ROWS = 200_000;
 const BYTE_ORDER_MARK = "\ufeff";
 /** Excel's way to name the delimiter. */
 const SEPARATOR_LINE = /^sep=(.)\r?\n/;
@@ -24,7 +25,9 @@ function rowsOf(text: string, delimiter: string): string[][] {
     record_delimiter: ["\r\n", "\n", "\r"],
     relax_column_count: true,
     relax_quotes: true,
+    to: MOST_ROWS + 1,
   });
+  if (rows.length > MOST_ROWS) throw new HandeyeError(`a CSV file may have ${MOST_ROWS} rows; split it`);
   return rows.filter((row) => row.some((cell) => cell.trim() !== ""));
 }
 
@@ -39,14 +42,19 @@ export function delimiterOf(text: string, name: string): string {
   const inFirst = DELIMITERS.filter((delimiter) => first.includes(delimiter));
   const isEven = (delimiter: string): boolean =>
     lines.every((line) => line.split(delimiter).length === first.split(delimiter).length);
-  const fitting = inFirst.length > 1 ? inFirst.filter(isEven) : inFirst;
+  // The first row may be a title, with a comma of its own.
+  const inRest = DELIMITERS.filter(
+    (delimiter) => lines.length > 1 && lines.slice(1).every((line) => line.includes(delimiter)),
+  );
+  const rivals = [...new Set([...inFirst, ...(inFirst.length > 0 ? inRest : [])])];
+  const fitting = rivals.length > 1 ? rivals.filter(isEven) : rivals;
   if (fitting.length === 1) return fitting[0] as string;
   const present = DELIMITERS.filter((delimiter) => lines.some((line) => line.includes(delimiter)));
   if (present.length === 0) return ",";
   if (first === "\0" && present.length === 1) return present[0] as string;
   const cause =
-    inFirst.length > 1
-      ? `its rows split at ${inFirst.map((each) => quote(each)).join(" and at ")}`
+    rivals.length > 1
+      ? `its rows split at ${rivals.map((each) => quote(each)).join(" and at ")}`
       : `its first row has one cell, and later ones hold ${quote(present[0] as string)}`;
   throw new HandeyeError(`the delimiter of ${quote(name)} is unclear: ${cause}; name it, as in {delimiter: ";"}`);
 }
@@ -56,6 +64,7 @@ export function parseCsv(text: string, name: string, delimiter = delimiterOf(tex
     const rows = rowsOf(text.replace(SEPARATOR_LINE, ""), delimiter);
     return rows.map((row) => row.map(unescaped));
   } catch (error) {
+    if (error instanceof HandeyeError) throw error;
     throw new HandeyeError(
       `${quote(name)} is not valid CSV: ${quote(messageOf(error), 150)}; save it again from the spreadsheet`,
     );

@@ -16,12 +16,17 @@ export type Shelf = (typeof SHELVES)[number];
 const WRITABLE_OUTSIDE = /\.(csv|tsv|txt|log)$/i;
 
 export const withExtension = (name: string, extension: string): string =>
-  path.extname(name) ? name : name + extension;
+  /\.[a-z]\w{0,4}$/i.test(name) ? name : name + extension;
 
 export class Files {
   readonly store: Store;
   /** What this run has downloaded, by name. */
   readonly downloaded = new Map<string, string>();
+
+  /** What this run has read or written, by name. */
+  readonly used = new Map<string, string>();
+  readonly written = new Set<string>();
+  bytesWritten = 0;
 
   constructor(private readonly settings: Settings) {
     this.store = new Store(settings.home);
@@ -34,23 +39,31 @@ export class Files {
   /** A bare name is the one file of that name in the data folder, beside the macro or in the working folder. */
   dataFile(name: string, from: Macro): string {
     const { settings } = this;
+    const known = this.downloaded.get(name) ?? this.used.get(name);
+    if (known) return known;
     if (isPath(name)) return allowedPath(name, settings);
-    const stored = path.join(this.folderOf("csv"), checkedName(name));
-    const others = [settings.cwd, ...(from.file ? [path.dirname(from.file)] : [])].flatMap((folder) => {
+    const stored = this.inData(name);
+    const isNamed = from.file !== undefined && from.file === settings.namedMacro && !settings.roots;
+    const others = [...(from.file ? [path.dirname(from.file)] : []), settings.cwd].flatMap((folder, at) => {
       const file = path.join(folder, checkedName(name));
       if (!isFile(file) || file === stored) return [];
-      return file.startsWith(this.store.root + path.sep) ? file : allowedPath(file, settings);
+      const isOpen =
+        file.startsWith(this.store.root + path.sep) ||
+        (isNamed && (at === 0 || folder === path.dirname(from.file as string)));
+      return isOpen ? file : allowedPath(file, settings);
     });
     const [file = stored, another] = new Set([...(isFile(stored) ? [stored] : []), ...others]);
-    if (another && !this.downloaded.has(name))
+    if (another)
       throw new HandeyeError(
         `${quote(name)} is both ${quote(file)} and ${quote(another)}; remove one, or give a path such as ${quote(`./${name}`)}`,
       );
-    return this.downloaded.get(name) ?? file;
+    return file;
   }
 
-  writableDataFile(name: string, from: Macro): string {
-    const file = this.dataFile(name, from);
+  /** A bare name replaces a file outside the data folder only if this run has read it. */
+  writableDataFile(name: string, from: Macro, isAppending: boolean): string {
+    const isSought = isAppending || isPath(name) || this.used.has(name) || this.downloaded.has(name);
+    const file = isSought ? this.dataFile(name, from) : this.inData(name);
     const isInData = file.startsWith(this.folderOf("csv") + path.sep);
     if (!isInData && !WRITABLE_OUTSIDE.test(file))
       throw new HandeyeError(
@@ -59,6 +72,10 @@ export class Files {
     if (from.owner === "agent" && this.store.of(file)?.owner === "user")
       throw new HandeyeError(`${quote(file)} lies among the user's macros; write to another name`);
     return file;
+  }
+
+  private inData(name: string): string {
+    return path.join(this.folderOf("csv"), checkedName(name));
   }
 
   screenshotFile(name: string): string {
@@ -86,7 +103,7 @@ export class Files {
     return shelves.flatMap((shelf) => {
       const image = shelf === "vision" ? this.store.find(name, [".png"]) : undefined;
       if (shelf === "vision") return image ? { file: image.file, remove: () => this.store.remove(image) } : [];
-      const file = path.join(this.folderOf(shelf), checkedName(name));
+      const file = (shelf === "csv" && this.downloaded.get(name)) || path.join(this.folderOf(shelf), checkedName(name));
       return isFile(file) ? { file, remove: () => rmSync(file) } : [];
     });
   }

@@ -7,7 +7,6 @@ import { HIDDEN, quote, toJsonLine, withoutPasswordParameters } from "../core/te
 import { isPixelKey } from "../engine/pixel-layer.ts";
 import type { Aimed, TraceEntry } from "../engine/trace.ts";
 
-const PASSWORD = "{{PASSWORD}}";
 const OPTIONAL_WAIT_S = 2;
 /** Such a control is one of a row's, and the next time there may be more rows. */
 const OF_A_ROW = /button|checkbox|radio|switch|clickable|row/;
@@ -38,6 +37,8 @@ class Recording {
   /** The variable that holds each tab, and where its line stands. */
   private readonly tabs = new Map<string, { name: string; at: number }>();
   private readonly named = new Set<string>();
+  /** The fields that have had one. */
+  private readonly passwords: string[] = [];
   private targetId?: string;
 
   constructor(private readonly redactor: Redactor) {}
@@ -102,6 +103,8 @@ class Recording {
 
   /** Code for a locator, or for the finder of what is known only by its pixels. */
   private element(aimed: Aimed): { code: string; isMatch: boolean } {
+    if (aimed.isAmbiguous)
+      this.notes.add(`${this.text(descriptionOf(aimed))} fits several, so it will fail; put a selector in its place`);
     if (!isPixelKey(aimed.key)) return { code: this.text(descriptionOf(aimed)), isMatch: false };
     const finder = aimed.role === "text" ? "ocr.findText" : aimed.name.startsWith("#") ? "findColor" : "findImage";
     return { code: `uiv.${finder}(${this.text(aimed.name)})`, isMatch: true };
@@ -114,19 +117,21 @@ class Recording {
     return `${Math.round(x)}, ${Math.round(y)}`;
   }
 
-  private typed({ text }: Step): string {
-    if (text === undefined)
-      this.notes.add(
-        `a password was typed, which ${PASSWORD} stands for; the user stores it with: handeye secret set PASSWORD --host HOST`,
-      );
-    return this.text(text ?? PASSWORD);
+  private typed({ text }: Step, field = ""): string {
+    if (text !== undefined) return this.text(text);
+    if (!this.passwords.includes(field)) this.passwords.push(field);
+    const name = `PASSWORD${this.passwords.indexOf(field) > 0 ? `_${this.passwords.indexOf(field) + 1}` : ""}`;
+    this.notes.add(
+      `a password was typed, which {{${name}}} stands for; the user stores it with: handeye secret set ${name} --host HOST`,
+    );
+    return this.text(`{{${name}}}`);
   }
 
   private addStep(entry: TraceEntry, step: Step): void {
     const on = entry.on && this.element(entry.on);
     if (entry.isIdle) {
       const calls = entry.isOptional ? [] : this.callsFor(entry, step, on);
-      this.lines.push(...calls.map((call) => `// No effect was seen of: ${call};`));
+      for (const call of calls) this.notes.add(`${call} showed no effect and is left out; add it if it mattered`);
       return;
     }
     if (!entry.isOptional || !on) {
@@ -159,7 +164,7 @@ class Recording {
       case "uncheck":
         return [`uiv.page.${step.do}(${place})`];
       case "type":
-        return [on ? `uiv.page.fill(${place}, ${this.typed(step)})` : `${device}.type(${this.typed(step)})`];
+        return [on ? `uiv.page.fill(${place}, ${this.typed(step, on.code)})` : `${device}.type(${this.typed(step)})`];
       case "select": {
         const options = valuesOf(step).map((option) =>
           this.text(/^(label|value|index)=/.test(option) ? `label=${option}` : option),

@@ -119,6 +119,7 @@ class MacroRun {
     let working: Promise<unknown> | undefined;
     const host = (name: string, given: unknown[], stack: string): Promise<Answer> => {
       lastCall = linesIn(stack, program);
+      session.calling = lastCall.map(({ text }) => text).join("\n");
       session.place = lastCall[0] ? placeOf(lastCall[0], this.request.macro) : "end";
       const answer = callApi(session, name, given).then(
         (value) => ({ value }),
@@ -172,6 +173,16 @@ class MacroRun {
   }
 }
 
+/** What a `confirm` guards has not happened until it is answered. */
+async function unansweredDialog({ asking }: Shared, progress: Progress): Promise<Failure | undefined> {
+  for (const tab of [...asking].filter((target) => scopeOf(target) === "browser" && !target.surface.ended)) {
+    const { isOverlay, nodes } = await tab.observe({ extent: "screen", skipsPixels: true }, progress);
+    const cause = `the macro has ended with the dialog ${quote(nodes[0]?.name ?? "", 100)} open; answer it, as with uiv.page.click('button "OK"')`;
+    if (isOverlay) return { cause, lines: [], isExact: false };
+  }
+  return undefined;
+}
+
 /** Nothing stays down after a run, however it has ended. */
 async function tidyUp({ held, stage, banner }: Shared, hasFailed: boolean, progress: Progress): Promise<void> {
   for (const [target, { keys, buttons }] of held) {
@@ -198,6 +209,7 @@ export async function runMacro(request: Request, call: Call, report: (line: stri
     { macro, args: checkedData(request.args, "args"), context: {}, timeoutMs, depth: 0 },
     call,
   );
+  ending.failure ??= await unansweredDialog(run.shared, call.progress.afresh(TIDY_MS)).catch(() => undefined);
   await tidyUp(run.shared, ending.failure !== undefined, call.progress.afresh(TIDY_MS)).catch(() => {});
   return { ...ending, shared: run.shared };
 }

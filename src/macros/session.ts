@@ -11,6 +11,7 @@ import type { Target } from "../engine/target.ts";
 import { inTurn } from "../engine/turn.ts";
 import type { Run } from "../engine/verbs.ts";
 import { until } from "../engine/waiting.ts";
+import { Authorship } from "./authorship.ts";
 import { Files } from "./files.ts";
 import { Log } from "./log.ts";
 import { type Found, Matches } from "./matches.ts";
@@ -39,6 +40,9 @@ export class Shared {
   readonly stage: Stage;
   readonly files: Files;
   readonly matches = new Matches();
+  readonly authorship = new Authorship();
+  /** The tabs in which a step has raised a dialog. */
+  readonly asking = new Set<Target>();
   readonly variables = new Map<string, unknown>();
   readonly held = new Map<Target, Held>();
   /** When a finder last looked at pixels, and how often. */
@@ -60,6 +64,8 @@ export class Session {
   result?: unknown;
   /** Where the call that is running stands in the script. */
   place = "";
+  /** The lines that have led to that call. */
+  calling = "";
   readonly stage: Stage;
 
   constructor(
@@ -88,6 +94,10 @@ export class Session {
   warn(text: string): void {
     this.shared.warnings++;
     this.say(`warning: ${text}`);
+  }
+
+  isAuthors(token: string, text: string): boolean {
+    return this.shared.authorship.isAuthors(token, text, this.authored, this.calling);
   }
 
   noteCapture(): void {
@@ -128,8 +138,16 @@ export class Session {
     return found;
   }
 
-  attempt(target: Target, step: Step, run?: Run, call?: Call): Promise<StepOutcome> {
-    return this.on(target, (turn) => runStep(target, step, turn, { run }), call);
+  async attempt(target: Target, step: Step, run?: Run, call?: Call): Promise<StepOutcome> {
+    const outcome = await this.on(target, (turn) => runStep(target, step, turn, { run }), call);
+    if (outcome.effects.includes("dialog")) this.shared.asking.add(target);
+    // To a person at the screen that is an effect. In a run that nobody watches, it is a record lost.
+    const isHeldBack = outcome.effects.includes("invalid") && outcome.result.verdict === "changed";
+    const maySubmit = step.do === "click" || (step.do === "press" && /^(enter|return)$/i.test(step.text ?? ""));
+    const detail = outcome.result.detail ?? "the form was not sent";
+    return isHeldBack && maySubmit
+      ? { ...outcome, result: { ...outcome.result, verdict: "no_match", detail } }
+      : outcome;
   }
 
   /** Logs a step's verdict, and throws if it went wrong. With `mayBeIdle`, no effect is nothing to warn of. */

@@ -67,10 +67,10 @@ export function besideMacro(from: Macro, name: string, settings: Settings): Stor
   if (stored) return stored;
   const way = settings.namedMacro && path.relative(path.dirname(settings.namedMacro), file);
   const isUnderNamed = way && !path.isAbsolute(way) && !way.split(path.sep).some((part) => part.startsWith("."));
-  return { name, file: isUnderNamed ? file : readableFile(file, settings), owner: "user" };
+  return { name, file: isUnderNamed ? file : readableFile(file, settings), owner: isUnderNamed ? "user" : "agent" };
 }
 
-/** Looks beside the macro that asks, in the store, and then in the working folder. */
+/** Looks beside the macro that asks, in the store, and then in the working folder, where an agent may have put it. */
 export function findFile(given: string, extensions: string[], settings: Settings, from?: Macro): Stored | undefined {
   const hasExtension = extensions.some((extension) => given.toLowerCase().endsWith(extension));
   const names = hasExtension ? [given] : extensions.map((extension) => given + extension);
@@ -83,7 +83,7 @@ export function findFile(given: string, extensions: string[], settings: Settings
     names.find((each) => isFile(path.resolve(settings.cwd, each))) ??
     (isPath(given) && hasExtension ? given : undefined);
   const file = name && readableFile(name, settings);
-  return file ? (store.of(file) ?? { name: path.basename(file), file, owner: "user" }) : undefined;
+  return file ? (store.of(file) ?? { name: path.basename(file), file, owner: "agent" }) : undefined;
 }
 
 export function findMacro(given: string, settings: Settings, from?: Macro): Macro {

@@ -9,7 +9,7 @@ import type { Target } from "../engine/target.ts";
 import { drawFrame, FRAME_WIDTH } from "../sight/drawing.ts";
 import { blank, crop, encode, greyOf, paste } from "../sight/raster.ts";
 import { ANCHOR_COLOUR, TARGET_COLOUR } from "../sight/relative.ts";
-import { type Store, type Stored, writeWhole } from "./store.ts";
+import { isFile, type Store, type Stored, writeWhole } from "./store.ts";
 import type { View } from "./view.ts";
 
 const LEAST_SIDE = 6;
@@ -58,6 +58,7 @@ export async function saveTemplate(
     anchor ? relativeImage(view, sought, meant) : crop(view.raster, meant),
     Number.POSITIVE_INFINITY,
   );
+  const replaced = isFile(stored.file) ? ["it has replaced an image of that name"] : [];
   writeWhole(stored.file, Buffer.from(png, "base64"));
 
   const part = anchor ? "its anchor" : "it";
@@ -65,13 +66,12 @@ export async function saveTemplate(
     return {
       ...stored,
       png,
-      warnings: [`${part} is flat, so it cannot be found by its looks; cut out more, or use uiv.findColor`],
+      warnings: [
+        ...replaced,
+        `${part} is flat, so it cannot be found by its looks; cut out more, or use uiv.findColor`,
+      ],
     };
   const { length } = await target.pixels.find(imagePattern(stored.file), undefined, progress);
-  const advice = "cut out more, or give an anchor that is unique";
-  return {
-    ...stored,
-    png,
-    warnings: length > 1 ? [`${part} matches in ${length} places on this screen; ${advice}`] : [],
-  };
+  const repeated = `${part} matches in ${length} places on this screen; cut out more, or give an anchor that is unique`;
+  return { ...stored, png, warnings: length > 1 ? [...replaced, repeated] : replaced };
 }

@@ -31,8 +31,8 @@ function failureLines({ cause, lines, isExact }: Failure, macro: Macro): string[
   ];
 }
 
-function resultLine(result: unknown): string[] {
-  const json = result === undefined ? "" : toJsonLine(result);
+function resultLine(result: unknown, { client }: Call): string[] {
+  const json = result === undefined ? "" : client.secrets.redactor.inLines(toJsonLine(result));
   const rest =
     json.length > RESULT_ROOM
       ? `\nnote: the result has ${json.length} characters and is cut; write it to a file with uiv.text.write`
@@ -87,7 +87,7 @@ export const runMacro = defineTool({
     const warnings = shared.warnings > 0 ? `, with ${plural(shared.warnings, "warning")}` : "";
     const ending = [
       ...(failure ? failureLines(failure, macro) : [`ok in ${seconds(Date.now() - started)}${warnings}`]),
-      ...resultLine(result),
+      ...resultLine(result, call),
     ];
     const [line] = failure?.lines ?? [];
     return {

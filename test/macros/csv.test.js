@@ -31,6 +31,7 @@ test.each([
 
 test.each([
   ["Zoë;1,5\nOla;2,5\n", /delimiter of "odd.csv" is unclear: its rows split at "," and at ";"/],
+  ["Sales, Q1\nname;n\nOla;1\n", /is unclear/],
   ["name\nNordmann, Ola\n", /its first row has one cell/],
   ['a,b\n1,"2\n', /not valid CSV/],
   [Buffer.from("a,b\nZo\xeb,1\n", "latin1"), /not UTF-8 text. Save it as UTF-8/],
@@ -61,6 +62,15 @@ test("a row is appended in the file's own manner", async () => {
   const file = put(path.join(web.user.cwd, "kept.csv"), "a;b\n1;2");
   await web.value(`uiv.csv.append("kept.csv", ["3", "4"])`);
   expect(readFileSync(file, "utf8")).toBe("a;b\n1;2\n3;4\n");
+});
+
+test("a bare name replaces a file of the working folder only after reading it, and keeps its delimiter", async () => {
+  const file = put(path.join(web.user.cwd, "prices.csv"), "id;price\r\n1;2,5\r\n");
+  await web.value(`uiv.csv.write("prices.csv", uiv.csv.read("prices.csv").slice(0, 1))`);
+  expect((await web.script(`uiv.csv.write("prices.csv", [["x"]])`)).text).toContain(
+    `wrote "${web.inHome("data/prices.csv")}"`,
+  );
+  expect(readFileSync(file, "utf8")).toBe("\ufeffid;price\r\n");
 });
 
 test("text is written and read, and a name that two files have is refused", async () => {

@@ -136,6 +136,19 @@ describe("actions", () => {
     ]);
   });
 
+  test("a form that is held back, or a confirm that is left open, fails the run", async () => {
+    await web.show(`<form><input type=email required></form><button onclick="confirm('Sure?')">Erase</button>`);
+    expect(await web.failure(`uiv.page.type("input", "nope\${KEY_ENTER}")`)).toMatch(
+      /press "enter": no_match \(the form was not sent/,
+    );
+    expect(await web.failure(`uiv.page.click("button")`)).toContain('ended with the dialog "Sure?" open');
+    await web.value(`uiv.page.click('button "Cancel"')`);
+    await on(
+      `<form onchange="this.checkValidity()"><input required><input type=checkbox id=box></form>`,
+      `uiv.page.click("#box")`,
+    );
+  });
+
   test("no_change is returned and warned of", async () => {
     await web.show("<button>Dead</button>");
     expect((await web.script(`return uiv.page.click("button").verdict`)).text).toMatch(
@@ -218,6 +231,19 @@ describe("secrets and keys", () => {
     await expect.poll(() => web.reports).toEqual([Array(2).fill("{{KEY}} {{other}} $" + "{KEY_ENTER}")]);
   });
 
+  test("that a file spells stay text, also where the script uses them itself", async () => {
+    put(`${web.user.cwd}/rows.csv`, "mine is {{KEY}}\n{{KEY}}\n");
+    const script = `const rows = uiv.csv.read("rows");
+      uiv.page.fill("#a", "{{KEY}}");
+      uiv.page.fill("#b", rows[0][0]); uiv.page.click("button");
+      uiv.page.fill("#b", rows[1][0]); uiv.page.click("button");`;
+    await web.show(`<input id=a><input id=b><button onclick="report([a.value, b.value])">Send</button>`);
+    expect([await web.failure(script), web.reports]).toEqual([
+      expect.stringMatching(/^line 4: .*unclear/),
+      [[SECRET, "mine is {{KEY}}"]],
+    ]);
+  });
+
   test("cannot be read back by an agent's code, though by the user's", async () => {
     const url = web.site.page(`<input id=key oninput="this.setAttribute('value', this.value)">`);
     const [load, fill, spell] = [
@@ -283,6 +309,10 @@ test("downloads come by URL, image, button and function", async () => {
     1,
   ]);
   expect(await web.failure(`uiv.download(() => {}, { timeout: 0.2 })`)).toContain("no download ended in 0.2 s");
+  web.site.route("/expired.csv", (response) =>
+    response.writeHead(302, { location: web.site.page("<h1>Sign in") }).end(),
+  );
+  expect(await web.failure(`uiv.download("/expired.csv", { as: "report.csv" })`)).toContain("gave a web page");
   expect(await web.failure(`uiv.download("/lost.txt")`)).toMatch(/failed/);
 });
 

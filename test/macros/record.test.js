@@ -52,7 +52,6 @@ test("verified steps become a script that outlasts a new layout, and holds no se
   const heard = [...pilot.reports];
   const { script, replay } = await record();
   expect(script).toBe(String.raw`uiv.goto("${url}");
-// No effect was seen of: uiv.page.click('button "Dead"');
 uiv.page.fill('textbox "Name"', 'O\'Neil "\\"');
 uiv.page.fill('textbox "Key"', "{{KEY}}");
 uiv.page.selectOption('combobox "Size"', "L");
@@ -68,6 +67,11 @@ uiv.page.click('button "Delete" in "Bob"');
     "/orders",
   );
   expect(await replay()).toEqual(heard);
+  pilot.site.page(
+    `${who}${key}${size}${rush}<button ${send}>Save</button><p id=out></p><ul><li>Bob Junior ${remove("other")}</ul>`,
+    "/orders",
+  );
+  await expect(replay()).rejects.toThrow('nothing visible fitted button "Delete" in "Bob"');
   expect((await agent.call("macros", { do: "record" })).text).toContain("No step has worked since the last record");
 });
 

@@ -39,7 +39,8 @@ describe("out of reach are", () => {
       return calls.flatMap((call, at) => uiv.args.flatMap((name) => { try { return [[at, name, call(name)]] } catch { return [] } }))`,
       { args: names },
     );
-    expect(text).toContain("result []");
+    // A bare name is written in the data folder.
+    expect(text).toContain('result [[5,"link.txt",null],[6,"link.txt",null]]');
     expect((await web.script(`// @include ${canary.replace("txt", "js")}`)).text).toMatch(/^error: .*outside/);
     expect(readFileSync(canary, "utf8")).toBe("canary-in-a-file");
   });
@@ -122,6 +123,18 @@ describe("a script", () => {
       async function main() { await new Promise((resolve) => setTimeout(resolve, 20)); uiv.result([plain(), "await "]) }
       main();`;
     expect(await web.value(script)).toEqual([1, "await "]);
+  });
+
+  test("keeps its written order where nothing awaits its async functions", async () => {
+    const script = `const seen = [], note = (text) => { uiv.sleep(0); seen.push(text) };
+      ["a", "b"].forEach(async (name) => { await note(name + 1); await null; await note(name + 2) }); note("end"); return seen`;
+    expect(await web.value(script)).toEqual(["a1", "a2", "b1", "b2", "end"]);
+  });
+
+  test("is warned of an option that does nothing", async () => {
+    expect((await web.script("uiv.files.list({ header: true })")).text).toContain(
+      'warning: uiv.files.list does not use the option "header"',
+    );
   });
 
   test("fails, and goes no further, when an async function fails that nothing awaits", async () => {

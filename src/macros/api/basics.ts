@@ -107,7 +107,7 @@ const banner = define(
 );
 
 export const BASICS: Api = {
-  log: define([z.unknown()], (session, value) => {
+  log: define([z.unknown(), z.unknown()], (session, value) => {
     const line = session.call.client.secrets.redactor.inLines(toJsonLine(value ?? null));
     session.say(
       line.length > LONGEST_LINE ? quote(typeof value === "string" ? JSON.parse(line) : line, LONGEST_LINE) : line,

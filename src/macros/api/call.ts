@@ -23,7 +23,7 @@ export function define<const Shapes extends z.ZodType[]>(
 
 export const ownData = (call: ApiCall): ApiCall => ({ ...call, isOwnData: true });
 
-/** Options that may be left out. Those that we do not know are passed over, since other runtimes have more. */
+/** Options that may be left out. One that we do not know draws a warning. */
 export const options = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z
     .object(shape)

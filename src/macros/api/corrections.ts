@@ -3,6 +3,7 @@
 import { quote } from "../../core/text.ts";
 
 const RIGHT_CALLS: [RegExp, string][] = [
+  [/^match\./, "a match is only a copy; use uiv.page.click(match) or uiv.page.fill(match, text)"],
   [/^run$/, "classic table commands are left out; use the uiv.* call for it, or uiv.act([{do: ...}])"],
   [/^require\w*Version$/, "Handeye has no version guard; remove the line"],
   [
@@ -17,7 +18,7 @@ const RIGHT_CALLS: [RegExp, string][] = [
   [/(^|\.)(refresh|reload)$/, 'use uiv.act([{do: "reload"}])'],
   [/(^|\.)(back|goBack|forward|goForward)$/, 'use uiv.act([{do: "back"}]) or uiv.act([{do: "forward"}])'],
   [/(^|\.)(runMacro|call|include)$/, "use uiv.app.run(name, args), or the comment // @include name"],
-  [/^text\.exists$/, "use uiv.files.exists(name)"],
+  [/^text\.exists$/, "use uiv.files.exists(name) or uiv.csv.exists(name)"],
   [
     /(^|\.)(executeScript|exec|evaluate|url|title)$/,
     "use uiv.evaluate(code), as in uiv.evaluate('return location.href')",
@@ -47,7 +48,7 @@ export function correctionFor(name: string, known: string[]): string {
     (near.length > 0
       ? `there ${near.length > 1 ? "are" : "is"} ${near.map((call) => `uiv.${call}`).join(", ")}`
       : "macros with guide lists the calls");
-  return `${/^[\w$.]{1,80}$/.test(name) ? `uiv.${name}` : quote(name, 80)} does not exist; ${advice}`;
+  return `${/^[\w$.]{1,80}$/.test(name) ? `${name.startsWith("match.") ? "" : "uiv."}${name}` : quote(name, 80)} does not exist; ${advice}`;
 }
 
 const MISSING_GLOBALS: [RegExp, string][] = [
@@ -69,6 +70,7 @@ const MISSING_GLOBALS: [RegExp, string][] = [
 
 /** For the message of an error that the script has met by itself. */
 export function adviceFor(message: string): string | undefined {
+  if (/^'?await'? is not defined/.test(message)) return "leave await out, since no call needs it";
   if (message === "out of memory") return "a script may take 128 MB";
   const [, name] = /^'?([\w$]+)'? is not defined$/.exec(message) ?? [];
   return name && MISSING_GLOBALS.find(([pattern]) => pattern.test(name))?.[1];

@@ -1,6 +1,6 @@
 /** CSV, text and the stored files. */
 
-import { appendFileSync, constants, copyFileSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, constants, copyFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { codeOf, HandeyeError } from "../../core/errors.ts";
@@ -14,6 +14,7 @@ import { isFile, writeWhole } from "../store.ts";
 import { type Api, define, name, options, ownData, text } from "./call.ts";
 
 const LARGEST_FILE = 10_000_000;
+const MOST_WRITTEN = 200_000_000;
 
 const csvOptions = options({ delimiter: z.string().length(1) });
 const shelf = options({ store: z.enum(SHELVES) });
@@ -21,13 +22,50 @@ const rows = z.array(z.array(z.unknown()));
 
 const shelvesOf = ({ store }: { store?: Shelf }): readonly Shelf[] => (store ? [store] : SHELVES);
 const fileOf = ({ shared, program }: Session, given: string): string => shared.files.dataFile(given, program.main);
-const writableOf = ({ shared, program }: Session, given: string): string =>
-  shared.files.writableDataFile(given, program.main);
 
 function contentOf(file: string): string {
   if (!isFile(file)) throw new HandeyeError(`there is no file ${quote(file)}; put it there or in the working folder`);
   if (statSync(file).size > LARGEST_FILE) throw new HandeyeError(`${quote(file)} is over 10 MB; split it`);
   return readUserFile(file) ?? "";
+}
+
+function read(session: Session, given: string): string {
+  const { files, authorship } = session.shared;
+  const file = fileOf(session, given);
+  const content = contentOf(file);
+  files.used.set(given, file);
+  const shown = files.downloaded.has(given) ? session.call.client.secrets.redactor.inText(content) : content;
+  authorship.noteForeign(shown);
+  return shown;
+}
+
+/** `contentFor` is given what the file holds, if that is text. */
+function write(session: Session, given: string, isAppending: boolean, contentFor: (old: string) => string): void {
+  const { files } = session.shared;
+  const file = files.writableDataFile(given, session.program.main, isAppending);
+  const old =
+    isFile(file) && (isAppending || /\.csv$/i.test(file))
+      ? isAppending
+        ? contentOf(file)
+        : readFileSync(file, "utf8")
+      : "";
+  const content = contentFor(old);
+  files.bytesWritten += content.length;
+  if (files.bytesWritten > MOST_WRITTEN)
+    throw new HandeyeError("a run may write 200 MB; to add rows, use uiv.csv.append");
+  if (isAppending && old) appendFileSync(file, content);
+  else writeWhole(file, content);
+  if (!files.written.has(file)) session.say(`wrote ${quote(file)}`);
+  files.written.add(file);
+  files.used.set(given, file);
+}
+
+function delimiterKept(old: string): string {
+  try {
+    return delimiterOf(old, "");
+  } catch {
+    return ",";
+  }
 }
 
 /** Gives the file that `create` has made, under a name that was free. */
@@ -68,38 +106,42 @@ const exportFile = define([name, shelf], (session, given, where) => {
 
 const append = define(
   [name, z.union([rows, z.array(z.unknown()).transform((row) => [row])]), csvOptions],
-  (session, given, added, { delimiter }) => {
-    const file = writableOf(session, withExtension(given, ".csv"));
-    const old = isFile(file) ? contentOf(file) : "";
-    if (old === "") return writeWhole(file, csvFile(added, delimiter ?? ","));
-    const lineEnd = old.includes("\r\n") ? "\r\n" : "\n";
-    const lines = (/[\r\n]$/.test(old) ? "" : lineEnd) + csvLines(added, delimiter ?? delimiterOf(old, given), lineEnd);
-    return appendFileSync(file, lines);
-  },
+  (session, given, added, { delimiter }) =>
+    write(session, withExtension(given, ".csv"), true, (old) => {
+      if (old === "") return csvFile(added, delimiter ?? ",");
+      const lineEnd = old.includes("\r\n") ? "\r\n" : "\n";
+      return (/[\r\n]$/.test(old) ? "" : lineEnd) + csvLines(added, delimiter ?? delimiterOf(old, given), lineEnd);
+    }),
 );
 
 export const DATA: Api = {
   "csv.read": ownData(
-    define([name, csvOptions], (session, given, { delimiter }) =>
-      parseCsv(contentOf(fileOf(session, withExtension(given, ".csv"))), given, delimiter),
-    ),
+    define([name, csvOptions], (session, given, { delimiter }) => {
+      const table = parseCsv(read(session, withExtension(given, ".csv")), given, delimiter);
+      session.shared.authorship.noteForeign(table);
+      return table;
+    }),
   ),
-  "csv.write": define([name, rows, csvOptions], (session, given, all, { delimiter = "," }) =>
-    writeWhole(writableOf(session, withExtension(given, ".csv")), csvFile(all, delimiter)),
+  "csv.write": define([name, rows, csvOptions], (session, given, all, { delimiter }) =>
+    write(session, withExtension(given, ".csv"), false, (old) => csvFile(all, delimiter ?? delimiterKept(old))),
   ),
   "csv.append": append,
   "csv.exists": define([name], (session, given) => isFile(fileOf(session, withExtension(given, ".csv")))),
   "csv.list": define([], ({ shared }) => shared.files.list(["csv"])),
-  "text.read": ownData(define([name], (session, given) => contentOf(fileOf(session, withExtension(given, ".txt"))))),
+  "text.read": ownData(define([name], (session, given) => read(session, withExtension(given, ".txt")))),
   "text.write": define([name, text], (session, given, content) =>
-    writeWhole(writableOf(session, withExtension(given, ".txt")), content),
+    write(session, withExtension(given, ".txt"), false, () => content),
   ),
   "files.list": define([shelf], ({ shared }, where) => shared.files.list(shelvesOf(where))),
   "files.exists": define(
     [name, shelf],
     ({ shared }, given, where) => shared.files.locate(given, shelvesOf(where)).length > 0,
   ),
-  "files.remove": define([name, shelf], (session, given, where) => storedFile(session, given, where).remove()),
+  "files.remove": define([name, shelf], (session, given, where) => {
+    const { file, remove } = storedFile(session, given, where);
+    remove();
+    session.say(`removed ${quote(file)}`);
+  }),
   "files.exportToDownloads": exportFile,
   exportToDownloads: exportFile,
 };

@@ -2,6 +2,7 @@
 
 import * as z from "zod";
 import { HandeyeError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
 import { signatureOf } from "../guide.ts";
 import type { Session } from "../session.ts";
 import { AI } from "./ai.ts";
@@ -23,6 +24,9 @@ const GROUPS = [TARGETS, FINDERS, PAGE, POINTER, KEYBOARD, SIGHT, SHOTS, DATA, D
 const CALLS = new Map<string, ApiCall>(GROUPS.flatMap(Object.entries));
 
 export const CALL_NAMES = [...CALLS.keys()];
+
+/** Options of Ui.Vision's that ask for what Handeye does anyway. */
+const NEEDLESS = new Set(["nav", "blob", "icon", "engine", "language"]);
 
 function describeIssue({ issues: [issue] }: z.ZodError): string {
   const place = issue?.path.length ? `${issue.path.join(".")}: ` : "";
@@ -47,20 +51,34 @@ function checked(name: string, { args: shapes }: ApiCall, given: unknown[]): unk
   });
 }
 
+function unusedIn({ args: shapes }: ApiCall, given: unknown[], taken: unknown[]): string[] {
+  return given.flatMap((value, at) => {
+    if (value === null) return [];
+    if (at >= shapes.length) return `argument ${at + 1}`;
+    const isOptions = shapes[at] instanceof z.ZodPrefault;
+    const unknown = isOptions ? Object.keys(value as object).filter((key) => !(key in (taken[at] as object))) : [];
+    return unknown.filter((key) => !NEEDLESS.has(key)).map((key) => `the option ${quote(key, 40)}`);
+  });
+}
+
 export async function callApi(session: Session, name: string, args: unknown[]): Promise<unknown> {
   const call = CALLS.get(name);
   if (!call) throw new HandeyeError(correctionFor(name, CALL_NAMES));
-  const value = await Promise.resolve(call.run(session, ...checked(name, call, args))).catch((error) => {
+  const taken = checked(name, call, args);
+  const unused = unusedIn(call, args, taken);
+  if (unused.length > 0)
+    session.warn(`uiv.${name} does not use ${unused.join(", ")}; its form is ${signatureOf(name)}`);
+  const value = await Promise.resolve(call.run(session, ...taken)).catch((error) => {
     throw error instanceof z.ZodError
       ? new HandeyeError(`uiv.${name} got a wrong argument (${describeIssue(error)}); its form is ${signatureOf(name)}`)
       : error;
   });
   // A script could pass a secret on in a form that nothing would know.
   const { redactor } = session.call.client.secrets;
-  if (redactor.isEmpty || call.isOwnData || value === undefined) return value;
-  return JSON.parse(
-    JSON.stringify(value, (key, part) =>
-      typeof part === "string" && key !== "scope" && key !== "verdict" ? redactor.inText(part) : part,
-    ),
-  );
+  const hide = (key: string, part: unknown): unknown =>
+    typeof part === "string" && key !== "scope" && key !== "verdict" ? redactor.inText(part) : part;
+  const shown =
+    redactor.isEmpty || call.isOwnData || value === undefined ? value : JSON.parse(JSON.stringify(value, hide));
+  if (!call.isOwnData) session.shared.authorship.noteForeign(shown);
+  return shown;
 }

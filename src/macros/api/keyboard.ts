@@ -49,7 +49,7 @@ async function hold(session: Session, target: Target, key: string, isDown: boole
   return session.judge(`key ${isDown ? "down" : "up"} ${quote(resolved)}`, outcome, true);
 }
 
-async function type(session: Session, target: Target, given: string): Promise<Judgement> {
+export async function type(session: Session, target: Target, given: string): Promise<Judgement> {
   let judgement: Judgement = { verdict: "no_change" };
   for (const piece of withKeys(session, given)) {
     if ("chord" in piece) judgement = await press(session, target, piece.chord);
@@ -68,7 +68,7 @@ function keyboardIn(scope: Scope): Api {
   const holding = (isDown: boolean): ApiCall =>
     define([name], async (session, key) => hold(session, await session.stage.in(scope), parseKey(key), isDown));
   const calls = {
-    type: define([text], async (session, given) => type(session, await session.stage.in(scope), given)),
+    type: define([text, options({})], async (session, given) => type(session, await session.stage.in(scope), given)),
     press: define([name, options({ delay: milliseconds })], async (session, keys, { delay }) => {
       const target = await session.stage.in(scope);
       if (!delay) return press(session, target, keys);

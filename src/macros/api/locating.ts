@@ -4,6 +4,7 @@ import { HandeyeError } from "../../core/errors.ts";
 import { flatten, hasState, type UiNode } from "../../core/node.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { Located, Query, Selector } from "../../core/scripting.ts";
+import { fold } from "../../core/search.ts";
 import { quote } from "../../core/text.ts";
 import { type Description, fitsOnlyInPart, type Purpose, parseDescription } from "../../engine/description.ts";
 import { requireNoSecret } from "../../engine/exposure.ts";
@@ -73,7 +74,16 @@ async function leadToOnePlace(target: Target, nodes: UiNode[], progress: Progres
   return addresses.size === 1 && /^https?:[^#]+$/.test([...addresses][0] ?? "");
 }
 
-/** Unlike in `act`, the whole name must fit, since nobody is there to read a note. */
+/** "Ann" is not the row of "Mary Ann". */
+function isInRow({ item }: UiNode, context: string | undefined): boolean {
+  if (context === undefined) return true;
+  const texts = item?.texts.map(fold) ?? [];
+  return texts.some((_, from) =>
+    texts.slice(from).some((_, more) => texts.slice(from, from + more + 1).join(" ") === fold(context)),
+  );
+}
+
+/** Unlike in `act`, the whole name and a whole cell must fit, since nobody is there to read a note. */
 async function described(
   target: Target,
   description: Description,
@@ -81,7 +91,7 @@ async function described(
   progress: Progress,
 ): Promise<UiNode[]> {
   const { best } = await matchesFor(target, description, search.purpose, progress);
-  const nodes = best.filter((node) => !fitsOnlyInPart(node, description.name));
+  const nodes = best.filter((node) => !fitsOnlyInPart(node, description.name) && isInRow(node, description.context));
   if (search.limit > 1 || nodes.length < 2 || (await leadToOnePlace(target, nodes, progress)))
     return nodes.slice(0, search.limit);
   throw new HandeyeError(

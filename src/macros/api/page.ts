@@ -5,12 +5,14 @@ import { HandeyeError } from "../../core/errors.ts";
 import type { Judgement, Step } from "../../core/step.ts";
 import { quote } from "../../core/text.ts";
 import type { Purpose } from "../../engine/description.ts";
+import type { Target } from "../../engine/target.ts";
 import type { Session } from "../session.ts";
 import { type Aim, actOn, idOf } from "./aiming.ts";
 import { type Api, define, element, type GivenElement, text } from "./call.ts";
+import { type } from "./keyboard.ts";
 import { measure } from "./locating.ts";
-import { click } from "./pointer.ts";
-import { typedText } from "./typed-text.ts";
+import { click, pointerOptions } from "./pointer.ts";
+import { typedText, withKeys } from "./typed-text.ts";
 
 function stepOn(
   session: Session,
@@ -49,9 +51,17 @@ async function optionFor(session: Session, { target, found }: Aim, wanted: strin
   return options.filter(({ label }) => label === option.label).length > 1 ? option.value : option.label;
 }
 
-const fill = define([element, text], (session, given, value) => {
-  const typed = typedText(session, value);
-  return stepOn(session, given, "type", "type", () => ({ text: typed }));
+const fill = define([element, text], async (session, given, value) => {
+  const pieces = withKeys(session, value);
+  const own = pieces[0] && "text" in pieces[0] ? pieces[0].text : "";
+  const typed = typedText(session, own);
+  let target: Target | undefined;
+  const judgement = await stepOn(session, given, "type", "type", (aim) => {
+    target = aim.target;
+    return { text: typed };
+  });
+  // From the first key on, it is typed at the caret.
+  return target && own !== value ? type(session, target, value.slice(own.length)) : judgement;
 });
 
 const select = define([element, z.union([text, z.array(text).min(1)])], (session, given, wanted) =>
@@ -61,7 +71,7 @@ const select = define([element, z.union([text, z.array(text).min(1)])], (session
 );
 
 export const PAGE: Api = {
-  "page.click": define([element], (session, given) => click(session, given, undefined, {})),
+  "page.click": define([element, pointerOptions], (session, given, how) => click(session, given, undefined, how)),
   "page.fill": fill,
   "page.type": fill,
   "page.selectOption": select,

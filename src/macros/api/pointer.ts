@@ -12,7 +12,7 @@ import { type Scope, scopeOf, scriptingOf } from "../stage.ts";
 import { type Aim, actOn, placeOf, pointOf } from "./aiming.ts";
 import { type Api, type ApiCall, define, element, type GivenElement, options, scope as scopeName } from "./call.ts";
 
-const pointerOptions = options({
+export const pointerOptions = options({
   button: z.enum(["left", "right", "middle"]),
   clickCount: z.int().min(1).max(2),
   scope: scopeName,

@@ -14,11 +14,11 @@ const KEY_NAMES: Record<string, string> = {
 export function typedText(session: Session, text: string): string {
   const { secrets } = session.call.client;
   const guarded = text.replace(PLACEHOLDER, (placeholder, name: string) => {
-    if (session.authored.includes(placeholder)) return placeholder;
     // A backslash keeps the braces, and is itself kept where they mean nothing.
     const escaped = placeholder.replace("{{", "\\{{");
     if (secrets.prepare(`\\{{${name}}}`).text.startsWith("\\")) return placeholder;
-    session.warn(`${quote(`{{${name}}}`)} does not stand in the script or its arguments, so it is typed as it is`);
+    if (session.isAuthors(placeholder, text)) return placeholder;
+    session.warn(`${quote(`{{${name}}}`)} is not the script's own, so it is typed as it is`);
     return escaped;
   });
   secrets.prepare(guarded);
@@ -26,11 +26,11 @@ export function typedText(session: Session, text: string): string {
 }
 
 /** Splits text at keys such as `${KEY_CTRL+KEY_A}`. */
-export function withKeys({ authored }: Session, text: string): ({ text: string } | { chord: string })[] {
+export function withKeys(session: Session, text: string): ({ text: string } | { chord: string })[] {
   const pieces: ReturnType<typeof withKeys> = [];
   for (const piece of text.split(KEY).filter(Boolean)) {
     const last = pieces.at(-1);
-    if (KEY.test(piece) && authored.includes(piece)) {
+    if (KEY.test(piece) && session.isAuthors(piece, text)) {
       const keys = piece
         .slice(2, -1)
         .split("+")

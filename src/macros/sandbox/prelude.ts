@@ -27,6 +27,8 @@ function withMethods(match: Plain): Plain {
     isVisible: () => visible,
     isEnabled: () => enabled,
     isChecked: () => checked,
+    click: () => call("match.click", []),
+    fill: () => call("match.fill", []),
     scrollIntoViewIfNeeded: () => call("page.scrollIntoViewIfNeeded", [match]),
   };
   for (const [name, method] of attributes ? Object.entries(methods) : [])
@@ -96,7 +98,7 @@ Object.assign(globalThis, {
   clearTimeout(id: number): void {
     timers = timers.filter((timer) => timer.id !== id);
   },
-  __finish: (value: unknown): unknown => value === undefined || call("result", [value]),
+  __finish: (main: Promise<unknown>): unknown => main.then((value) => value === undefined || call("result", [value])),
   /** Says whether there was one. */
   __runTimer(): boolean {
     const timer = timers.sort((a, b) => a.due - b.due).shift();

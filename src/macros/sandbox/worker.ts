@@ -35,7 +35,11 @@ function withoutAwaitAt(code: string, { stack }: Error): string | undefined {
   const lines = code.split("\n");
   const text = lines[Number(line) - 1] ?? "";
   const at = text.lastIndexOf("await ", Number(column));
-  return at < 0
+  // What is not ours may be a real promise.
+  const isNeedless =
+    text.slice(at).startsWith("await uiv.") ||
+    !/\basync\b|\bPromise\b/.test(lines.join("\n").replace("(async function () {", ""));
+  return at < 0 || !isNeedless
     ? undefined
     : lines.with(Number(line) - 1, text.slice(0, at) + text.slice(at + "await".length)).join("\n");
 }
@@ -97,7 +101,12 @@ class Machine {
     do vm.executePendingJobs();
     while (uncaught.size === 0 && vm.evalCode("__runTimer()").toString() === "true");
     const [fault] = uncaught.values();
-    if (fault || main.promiseState === FULFILLED) return fault;
+    if (fault) return fault;
+    if (main.promiseState === FULFILLED) {
+      vm.callFunction(vm.global.getProp("__finish"), vm.undefined, main);
+      vm.executePendingJobs();
+      return [...uncaught.values()][0];
+    }
     return {
       name: "Error",
       message: "the script waits for a promise that nothing will settle; uiv calls need none",
@@ -108,7 +117,7 @@ class Machine {
 
   /** Only a syntax error is thrown from here, before anything has run. */
   private start(code: string): JSValueHandle {
-    for (let source: string | undefined = `(async function () {${code}\n})().then(__finish)`; ; ) {
+    for (let source: string | undefined = `(async function () {${code}\n})()`; ; ) {
       try {
         return this.vm.evalCode(source, SCRIPT_NAME);
       } catch (error) {
@@ -122,7 +131,9 @@ class Machine {
   private ask(request: string, stack: string): string {
     if (request.length > LONGEST_REQUEST)
       return JSON.stringify({ error: `a call takes at most ${LONGEST_REQUEST} characters; hand it over in parts` });
-    // An async function that nobody awaits has failed. What follows it must not run as if it had worked.
+    // An async function that nobody awaits has paused at an await. It goes first, so that steps keep their written order.
+    this.vm.executePendingJobs();
+    // If one has failed, what follows it must not run as if it had worked.
     const [fault] = this.uncaught.values();
     Atomics.store(answered, 0, 0);
     send(fault ? { type: "end", fault, isSpent: true } : { type: "call", request, stack });

@@ -5,7 +5,7 @@ import { flatten } from "../../../core/node.ts";
 import type { Effect } from "../../../core/surface.ts";
 import { quote } from "../../../core/text.ts";
 import type { Cause } from "../../bridge.ts";
-import { boxOf, closest, flowsInline, holds, isElement, parentOf } from "../dom.ts";
+import { boxOf, closest, flowsInline, focusedElement, holds, isElement, parentOf } from "../dom.ts";
 import type { Draft } from "../see/draft.ts";
 import { problemWith } from "../see/fields.ts";
 import { type MotionListener, subjectOf, wasMoving } from "./motion.ts";
@@ -85,7 +85,14 @@ export class Evidence implements MotionListener {
       this.addEffect({ kind: "scroll" });
     } else if (event.type === "invalid") {
       const problem = problemWith(event.target as Element);
-      this.addEffect({ kind: "state", detail: `the form was not sent${problem ? `: ${quote(problem, 120)}` : ""}` });
+      // A page's own check of its form raises the same event.
+      const maySubmit = focusedElement()?.matches(
+        'button:not([type="button"]), input:not([type="checkbox"], [type="radio"])',
+      );
+      this.addEffect({
+        kind: maySubmit ? "invalid" : "state",
+        detail: `the form was not sent${problem ? `: ${quote(problem, 120)}` : ""}`,
+      });
     } else {
       this.addEffect({ kind: "state", detail: event.type === "copy" ? "copied" : undefined });
     }
