@@ -30,6 +30,8 @@ export interface ElementDetails {
   value: string;
   attributes: Record<string, string>;
   isVisible: boolean;
+  /** Of its own text, counted from its corner. A block is often far wider than that. */
+  textBox?: Rect;
   /** Where it links to, or what it shows. */
   address?: string;
   options?: { label: string; value: string }[];

@@ -38,7 +38,9 @@ async function regionOf(target: Target, given: string | number[], progress: Prog
   const element = await resolve(target, given as string, "read", progress);
   await confirm(target, element, progress);
   const seen = target.pixels.regionOf(element.key, element.words)?.region;
-  const box = seen ?? (await measure(target, element.key, progress))?.box;
+  const located = seen ? undefined : await measure(target, element.key, progress, false);
+  const words = element.id === undefined ? located?.details?.textBox : undefined;
+  const box = seen ?? (located && (words ? shift(words, located.box.x, located.box.y) : located.box));
   if (!box) throw new HandeyeError(`${quote(given as string, 80)} is out of view. Scroll to it first.`);
   const { origin } = await mappingOf(target, progress);
   return seen ?? shift(box, origin.x, origin.y);

@@ -68,6 +68,19 @@ test("save_image cuts an element at its own size", async () => {
   expect(web.reports).toEqual(["hit"]);
 });
 
+test("a line of a page's text serves as an anchor", async () => {
+  await web.show(
+    ["Alpha", "Bravo"]
+      .map((name) => `<p>${name} <button style="margin-left: 40px" onclick="report('${name}')">Go</button>`)
+      .join(""),
+  );
+  expect((await saveImage("go", { on: 'button "Go" in "Bravo"', anchor: "Bravo" })).text).toMatch(
+    /go_relative.png"\)$/,
+  );
+  await web.value(`uiv.browser.click(uiv.findImage("go_relative.png"))`);
+  expect(web.reports).toEqual(["Bravo"]);
+});
+
 test("a canvas control is clicked by OCR, by the word and not by its line", async () => {
   await web.show(board(20));
   const script = `uiv.browser.click(uiv.ocr.findText("launch")); uiv.browser.click(uiv.offset(uiv.ocr.findText("Al?h*"), 125, 0));

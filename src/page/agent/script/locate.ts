@@ -1,7 +1,7 @@
-import { areaOf } from "../../../core/geometry.ts";
+import { areaOf, boundsOf, type Rect, shift } from "../../../core/geometry.ts";
 import type { ElementDetails, Located, Query } from "../../../core/scripting.ts";
 import { readNode } from "../act/guard.ts";
-import { boxOf, isRendered } from "../dom.ts";
+import { boxOf, isRendered, plainRect } from "../dom.ts";
 import { labelsOf } from "../labels.ts";
 import { keyOf } from "../registry.ts";
 import { optionLabel } from "../see/fields.ts";
@@ -29,6 +29,17 @@ function textOf(element: Element): string {
   return isPassword(element) ? "" : ((element as HTMLElement).innerText ?? element.textContent ?? "").trim();
 }
 
+function textBoxOf(element: Element): Rect | undefined {
+  const texts = [...element.childNodes].filter((node) => node instanceof Text && node.data.trim() !== "");
+  const boxes = texts.map((text) => {
+    const range = document.createRange();
+    range.selectNodeContents(text);
+    return plainRect(range.getBoundingClientRect());
+  });
+  const { x, y } = boxOf(element);
+  return boxes.length > 0 ? shift(boundsOf(boxes), -x, -y) : undefined;
+}
+
 function detailsOf(element: Element): ElementDetails {
   const attributes = [...element.attributes].filter(({ name }) => name !== "value" || !isPassword(element));
   const { href, currentSrc, src } = element as HTMLAnchorElement & HTMLImageElement;
@@ -38,6 +49,7 @@ function detailsOf(element: Element): ElementDetails {
     textContent: isPassword(element) ? "" : (element.textContent ?? ""),
     value: valueIn(element),
     attributes: Object.fromEntries(attributes.map(({ name, value }) => [name, value])),
+    textBox: textBoxOf(element),
     isVisible: drawnPartOf(element) !== undefined,
     address: [href, currentSrc, src].find((address) => address && typeof address === "string"),
     options:
