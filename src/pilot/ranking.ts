@@ -1,5 +1,6 @@
 /** Puts the controls of a scene in pages that a model can take, the likeliest first. */
 
+import { fold } from "../core/search.ts";
 import { operationsOn } from "./moves.ts";
 import { type Control, describeControl, type Scene } from "./scene.ts";
 import { wordsIn } from "./words.ts";
@@ -55,7 +56,12 @@ function middleOfScreen(entries: Entry[]): number {
 /** A rare word of the goal outweighs all else. Among equals, the nearest to the screen wins. */
 function ranked(entries: Entry[], goal: string): Entry[] {
   const wanted = termsIn(goal);
-  const hits = entries.map((entry) => [...termsIn(textOf(entry))].filter((term) => wanted.has(term)));
+  const stems = wordsIn(goal).map((word) => word.slice(0, STEM));
+  const hits = entries.map((entry) => {
+    const text = fold(textOf(entry));
+    // Splitting into words is the dearest part, and most texts have none of the goal's.
+    return stems.some((stem) => text.includes(stem)) ? [...termsIn(text)].filter((term) => wanted.has(term)) : [];
+  });
   const counts = new Map<string, number>();
   for (const hit of hits.flat()) counts.set(hit, (counts.get(hit) ?? 0) + 1);
   const screenAt = middleOfScreen(entries);

@@ -138,5 +138,5 @@ export function controlLike({ controls }: Scene, wanted: Partial<Control>): Cont
 }
 
 export function describeControl({ role, name, context, value, states, options }: Control): string {
-  return [role, name, context, value, states, options].join("\t");
+  return `${role}\t${name}\t${context ?? ""}\t${value ?? ""}\t${states}\t${options ?? ""}`;
 }
