@@ -150,7 +150,10 @@ describe("on a canvas", () => {
       "board.onmousemove = ({ offsetX, offsetY }) => pen.fillRect(offsetX, offsetY, 9, 9)",
     ],
     ["a ball moves by itself", loop("pen.fillRect(300 + Math.sin(time / 500) * 200, 100, 20, 20)")],
-    ["a clock ticks", "setInterval(() => { pen.clearRect(0, 0, 99, 40); pen.fillText(Date.now(), 20, 20) }, 150)"],
+    [
+      "a clock ticks",
+      "const tick = () => { pen.clearRect(0, 0, 99, 40); pen.fillText(Date.now(), 20, 20) }; tick(); setInterval(tick, 150)",
+    ],
   ])("it is no_change when %s", async (_how, script) => {
     await web.show(board(script));
     for (const _ of [1, 2, 3]) expect(verdicts(await web.act(click("Board")))).toEqual(["no_change"]);
