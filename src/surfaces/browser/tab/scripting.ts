@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Protocol } from "devtools-protocol";
 import { HandeyeError, unlessCancelled } from "../../../core/errors.ts";
 import type { Rect } from "../../../core/geometry.ts";
 import type { Progress } from "../../../core/progress.ts";
@@ -14,6 +16,10 @@ import { DocumentGone, type World } from "./world.ts";
 /** One stuck frame must not hold up the search of the rest. */
 const FRAME_ANSWER_MS = 1000;
 const RESIZE_FRAMES = 30;
+const WINDOW_TRIES = 10;
+const WINDOW_POLL_MS = 100;
+
+type Bounds = Protocol.Browser.Bounds;
 
 export class TabScripting implements Scripting {
   constructor(
@@ -69,11 +75,12 @@ export class TabScripting implements Scripting {
     const { session } = this.parts;
     return this.answer(async () => {
       const { windowId, bounds: before } = await session.send("Browser.getWindowForTarget", {});
-      const set = (bounds: object): Promise<unknown> => session.send("Browser.setWindowBounds", { windowId, bounds });
+      const set = (bounds: Bounds): Promise<boolean> => this.setBounds(windowId, bounds);
       const needsNormal = change.do === "focus" ? before.windowState === "minimized" : change.do !== "read";
       if (needsNormal && before.windowState !== "normal") await set({ windowState: "normal" });
-      if (change.do === "minimize") await set({ windowState: "minimized" });
-      else if (change.do === "move") await set({ left: change.x, top: change.y });
+      if (change.do === "minimize" && !(await set({ windowState: "minimized" })))
+        throw new HandeyeError("the desktop does not let the window be minimised; move it aside instead");
+      if (change.do === "move") await set({ left: change.x, top: change.y });
       else if (change.do === "focus") await session.send("Page.bringToFront");
       else if (change.do === "resize") await this.resize(windowId, change);
       const { bounds } = await session.send("Browser.getWindowForTarget", {});
@@ -84,6 +91,18 @@ export class TabScripting implements Scripting {
 
   forgetDownloads(): void {
     this.parts.activity.downloads.length = 0;
+  }
+
+  /** A window manager answers in its own time, and drops what is asked of a window that it has yet to show. */
+  private async setBounds(windowId: number, wanted: Bounds): Promise<boolean> {
+    const { session } = this.parts;
+    for (let tries = 0; tries < WINDOW_TRIES; tries++) {
+      await session.send("Browser.setWindowBounds", { windowId, bounds: wanted });
+      await sleep(WINDOW_POLL_MS);
+      const { bounds } = await session.send("Browser.getWindowBounds", { windowId });
+      if (Object.entries(wanted).every(([name, value]) => bounds[name as keyof Bounds] === value)) return true;
+    }
+    return false;
   }
 
   private async resize(windowId: number, { width, height }: { width: number; height: number }): Promise<void> {
