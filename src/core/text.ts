@@ -44,3 +44,14 @@ export function showUrl(url: string): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** The last lines that fit in `room`, after a count of the others. `total` includes lines that are already gone. */
+export function lastThatFit(lines: string[], room: number, noun: string, total: number = lines.length): string[] {
+  let used = 0;
+  const cut = lines.findLastIndex((line) => {
+    used += line.length + 1;
+    return used > room;
+  });
+  const kept = lines.slice(cut + 1);
+  return kept.length < total ? [`(${plural(total - kept.length, `earlier ${noun}`)} left out)`, ...kept] : kept;
+}

@@ -1,4 +1,4 @@
-import { plural } from "../core/text.ts";
+import { lastThatFit } from "../core/text.ts";
 
 const LINES_KEPT = 1000;
 /** Of what is reported as it happens. */
@@ -22,14 +22,6 @@ export class Log {
 
   /** The last lines that fit. */
   tail(room: number): string[] {
-    let used = 0;
-    const cut = this.lines.findLastIndex((line) => {
-      used += line.length + 1;
-      return used > room;
-    });
-    const kept = this.lines.slice(cut + 1);
-    return kept.length < this.count
-      ? [`(${plural(this.count - kept.length, "earlier line")} left out)`, ...kept]
-      : kept;
+    return lastThatFit(this.lines, room, "line", this.count);
   }
 }

@@ -1,7 +1,7 @@
 /** A run's outcome as a reply. */
 
 import { messageOf, unlessCancelled } from "../core/errors.ts";
-import { plural, quote, showUrl } from "../core/text.ts";
+import { lastThatFit, plural, quote, showUrl } from "../core/text.ts";
 import type { Call } from "../engine/client.ts";
 import { describeChange, lookAtScreen } from "../engine/looking.ts";
 import { screenshot } from "../engine/screenshot.ts";
@@ -28,15 +28,6 @@ const TAKE_OVER = "Take over with act, on the numbers below. browse without url 
 
 function describeUsage({ calls, tokens }: Usage): string {
   return `${plural(calls, "model call")}, ${plural(tokens, "token")}`;
-}
-
-function lastThatFit(lines: string[], room: number, noun: string): string[] {
-  let used = 0;
-  const left = lines.findLastIndex((line) => {
-    used += line.length + 1;
-    return used > room;
-  });
-  return left < 0 ? lines : [`(${plural(left + 1, `earlier ${noun}`)} left out)`, ...lines.slice(left + 1)];
 }
 
 async function pictureOf({ target }: Outcome, call: Call): Promise<Image[]> {
