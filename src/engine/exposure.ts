@@ -8,7 +8,8 @@ const FIELDS = {
   selector: { by: "css", value: "input, textarea, [contenteditable]" },
   includesHidden: true,
   isBrief: true,
-  limit: 2000,
+  // Any one of them may hold it.
+  limit: Number.MAX_SAFE_INTEGER,
 } as const;
 
 /** Throws while the page holds something that an agent may not read. */

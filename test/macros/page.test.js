@@ -259,6 +259,12 @@ describe("secrets and keys", () => {
     put(web.inHome("macros/mine.js"), load + spell + fill + spell);
     expect(resultOf(await web.call("run_macro", { macro: "mine" }))).toBe(SECRET.length);
   });
+
+  test("cannot be read back from behind thousands of other fields", async () => {
+    const url = web.site.page(`${"<input hidden>".repeat(2500)}<input id=key>`);
+    const script = `uiv.goto(${JSON.stringify(url)}); uiv.page.fill("#key", "{{KEY}}"); uiv.evaluate("return key.value.length")`;
+    expect(await web.failure(script)).toContain("holds a password or secret");
+  });
 });
 
 test("evaluate takes a function with its argument, and names what the page throws", async () => {
