@@ -180,3 +180,8 @@ test("STOP ends an endless loop", async () => {
   await web.user.cli(["stop"]);
   expect(await running).toMatchObject({ status: 1, stderr: expect.stringContaining("stopped by the user") });
 });
+
+test("a variable keeps its value when a new one is refused", async () => {
+  const script = `uiv.setVar("a", "old"); try { uiv.setVar("a", "x".repeat(2e6)) } catch {} return uiv.getVar("a", "lost")`;
+  expect(await web.value(script)).toBe("old");
+});

@@ -57,13 +57,13 @@ const setVar = define([name, z.unknown()], async (session, given, value) => {
   if (key === "!CLIPBOARD") return writeClipboard(session, String(value));
   if (TIMEOUTS.includes(key) && !duration.safeParse(Number(value ?? Number.NaN)).success)
     throw new HandeyeError(`${key} takes a number of seconds, up to ${LONGEST_WAIT_S}`);
+  const values = [...new Map(variables).set(key, value ?? null).values()];
+  if (values.length > MOST_VARIABLES || JSON.stringify(values).length > LARGEST_DATA)
+    throw new HandeyeError(
+      `variables hold up to ${MOST_VARIABLES} values and 1 MB in all; use the script's own for more`,
+    );
   variables.set(key, value ?? null);
-  if (variables.size <= MOST_VARIABLES && JSON.stringify([...variables.values()]).length <= LARGEST_DATA)
-    return undefined;
-  variables.delete(key);
-  throw new HandeyeError(
-    `variables hold up to ${MOST_VARIABLES} values and 1 MB in all; use the script's own for more`,
-  );
+  return undefined;
 });
 
 const subMacro = ownData(
