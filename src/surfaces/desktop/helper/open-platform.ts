@@ -56,7 +56,7 @@ async function withXa11y(system: X11System): Promise<Platform> {
   const library = await loadXa11y();
   const tree = new Xa11yTree(library);
   const devices = new Xa11yDevices(() => library.inputSim());
-  for (const method of ["move", "button", "doubleClick", "wheel", "press"] as const)
+  for (const method of ["move", "button", "wheel", "press"] as const)
     Object.assign(system, { [method]: devices[method].bind(devices) });
   return { system, tree: async () => tree };
 }

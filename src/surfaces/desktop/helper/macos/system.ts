@@ -67,6 +67,11 @@ export class MacSystem extends Xa11yDevices implements WindowSystem {
     if (!this.quartz.isTrusted()) throw new HandeyeError(MAC_ACCESSIBILITY);
   }
 
+  /** macOS counts clicks in the event itself. On X11 this call can give both presses one time, and GTK drops the second. */
+  doubleClick(): Promise<void> {
+    return this.input().doubleClick([Math.round(this.at.x), Math.round(this.at.y)]);
+  }
+
   async windows(): Promise<NativeWindow[]> {
     const { quartz } = this;
     const list = quartz.windowList(ON_SCREEN_WITHOUT_DESKTOP, 0);

@@ -11,12 +11,12 @@ const KEY_NAMES: Record<string, string> = {
 
 /** The mouse and keyboard through xa11y, for macOS. It has run only on Linux. */
 export class Xa11yDevices {
-  private at: Point = { x: 0, y: 0 };
+  protected at: Point = { x: 0, y: 0 };
   private readonly held = new Set<MouseButton>();
   private readonly heldKeys = new Set<string>();
 
   /** `input` throws where the system does not allow it. */
-  constructor(private readonly input: () => InputSim) {}
+  constructor(protected readonly input: () => InputSim) {}
 
   async move(point: Point): Promise<void> {
     this.at = point;
@@ -26,10 +26,6 @@ export class Xa11yDevices {
   async button(button: MouseButton, isDown: boolean): Promise<void> {
     await (isDown ? this.input().mouseDown(button) : this.input().mouseUp(button));
     this.held[isDown ? "add" : "delete"](button);
-  }
-
-  doubleClick(): Promise<void> {
-    return this.input().doubleClick([Math.round(this.at.x), Math.round(this.at.y)]);
   }
 
   wheel(direction: WheelDirection, notches: number): Promise<void> {
