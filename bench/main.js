@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { startSite } from "../test/support/site.js";
 import { agreementTable } from "./agreement.js";
+import { appTable } from "./apps.js";
 import { agentBrowser } from "./contenders/agent-browser.js";
 import { devtools } from "./contenders/devtools.js";
 import { handeye } from "./contenders/handeye.js";
@@ -18,7 +19,7 @@ import { truthTable } from "./truth.js";
 
 const SPEED_PARTS = ["start", "form", "pages", "stdtypes", "table"];
 
-const PARTS = [...SPEED_PARTS, "truth", "names", "windows", "sight", "goals", "macros"];
+const PARTS = [...SPEED_PARTS, "truth", "names", "windows", "sight", "goals", "macros", "apps"];
 
 const { values, positionals: parts } = parseArgs({
   options: { rounds: { type: "string", default: "7" } },
@@ -65,7 +66,8 @@ try {
   if (wanted("windows")) console.log(`${await windowTable(rounds)}\n`);
   if (wanted("sight")) console.log(`${await sightTable(rounds)}\n`);
   if (wanted("goals")) console.log(`${await goalLoopTable(site, rounds)}\n`);
-  if (wanted("macros")) console.log(await macroTable(site, rounds));
+  if (wanted("macros")) console.log(`${await macroTable(site, rounds)}\n`);
+  if (wanted("apps")) console.log(`${await appTable(rounds)}\n`);
 } finally {
   site.close();
 }

@@ -92,6 +92,17 @@ type Target = string | Match;
 interface Verdict {
   verdict: "matched" | "changed" | "no_change";
   detail?: string;
+  /** Of a call step. */
+  result?: unknown;
+}
+
+interface DeclaredAction {
+  name: string;
+  description: string;
+  schema: object;
+  readOnly: boolean;
+  disabled: boolean;
+  needsConfirmation: boolean;
 }
 
 /** A step of the act tool. */
@@ -103,6 +114,8 @@ interface Step {
   values?: string[];
   x?: number;
   y?: number;
+  args?: object;
+  confirm?: boolean;
   expect?: string;
 }
 
@@ -132,6 +145,9 @@ interface Uiv {
   eval: Uiv["evaluate"];
   /** As the act tool, on the current target. It has upload, drag, scroll, back and reload too. */
   act(steps: Step[] | Step): Verdict[];
+  /** Calls a declared action of the current app or page, and gives its result. It waits while the app asks its user. */
+  call<Result>(action: string, args?: object, options?: { confirm?: boolean }): Result;
+  actions(): DeclaredAction[];
   /** As the snapshot tool. Its numbers work in act and as ref=N. */
   snapshot(options?: SnapshotOptions): string;
   /** As the wait tool. */

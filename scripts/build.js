@@ -3,6 +3,7 @@ import { chmodSync, copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, 
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import ts from "typescript";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
@@ -85,6 +86,9 @@ const { outputFiles } = await build({
   write: false,
 });
 
+// One file of its own, so that an app takes in nothing else of Handeye.
+const sdk = await build({ ...FOR_NODE, entryPoints: ["src/sdk/app.ts"], outfile: "dist/app.js", write: false });
+
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist/languages", { recursive: true });
 for (const language of ["eng", "chi_sim"]) {
@@ -94,5 +98,10 @@ for (const language of ["eng", "chi_sim"]) {
 copyFileSync("node_modules/quickjs-wasi/quickjs.wasm", "dist/quickjs.wasm");
 copyFileSync("macros/uiv.d.ts", "dist/uiv.d.ts");
 cpSync("macros/Demos", "dist/Demos", { recursive: true });
-for (const file of outputFiles) writeFileSync(file.path, file.contents);
+for (const file of [...outputFiles, ...sdk.outputFiles]) writeFileSync(file.path, file.contents);
+mkdirSync("dist/types/sdk", { recursive: true });
+for (const name of ["app", "declaration"]) {
+  const { outputText } = ts.transpileDeclaration(readFileSync(`src/sdk/${name}.ts`, "utf8"), {});
+  writeFileSync(`dist/types/sdk/${name}.d.ts`, outputText);
+}
 chmodSync("dist/cli.js", 0o755);

@@ -6,7 +6,7 @@ import { HubConnection } from "../hub/connection.ts";
 import { homeOf } from "../hub/settings.ts";
 import type { Image, Reply } from "../tools/tool.ts";
 
-export const EXIT = { ok: 0, failed: 1, usage: 2 };
+export const EXIT = { ok: 0, failed: 1, usage: 2, pending: 3 };
 
 /** A terminal shows no pictures, so each goes to a file. */
 function saveImage({ base64, mimeType }: Image): string {
@@ -35,12 +35,13 @@ export async function callAndPrint(command: Command, tool: string, args: unknown
 
 /** Also sets the exit status. */
 export function printReply(
-  { text, isError = false, isUsageError, images = [], data }: Reply,
+  { text, isError = false, isUsageError, images = [], data, verdicts }: Reply,
   json: boolean | undefined,
 ): void {
   const files = images.map((image) => image.path ?? saveImage(image));
   const unmentioned = files.filter((_, i) => !images[i]?.path).map((file) => `picture saved to ${quote(file)}`);
   if (json) console.log(JSON.stringify({ ok: !isError, text, ...data, ...(files.length > 0 && { images: files }) }));
   else (text.startsWith("error: ") && !data ? console.error : console.log)([text, ...unmentioned].join("\n"));
-  process.exitCode = isUsageError ? EXIT.usage : isError ? EXIT.failed : EXIT.ok;
+  if (verdicts?.includes("pending")) process.exitCode = EXIT.pending;
+  else process.exitCode = isUsageError ? EXIT.usage : isError ? EXIT.failed : EXIT.ok;
 }

@@ -28,7 +28,7 @@ const withText = (words: string, summary: string): Shortcut => ({
 const withValues = (words: string, summary: string): Shortcut => ({
   words,
   summary,
-  toStep: ([on, ...values]) => ({ on, values }),
+  toStep: ([on, ...values]) => ({ on, values: values.length > 0 ? values : undefined }),
 });
 
 const SHORTCUTS: Record<Verb, Shortcut> = {
@@ -59,6 +59,7 @@ const SHORTCUTS: Record<Verb, Shortcut> = {
   back: bare("Go back"),
   forward: bare("Go forward"),
   reload: bare("Load the page again"),
+  call: withValues("<action> [argument...]", "Call a declared action, with key=value, key:=json or one JSON object"),
 };
 
 /** Makes each step verb a subcommand that runs `act` with that one step. */
@@ -71,9 +72,10 @@ export function addShortcuts(program: Command): void {
     const command = program.command(`${verb.replace("_", "-")} ${words}`.trim()).description(summary);
     if (verb.includes("_")) command.alias(verb);
     const takesPoint = toStep(["1,1", "down"]).x !== undefined;
+    const flags = ["expect", ...(takesPoint ? ["x", "y"] : []), ...(verb === "call" ? ["args", "confirm"] : [])];
     const readStepFlags = addFlags(
       command,
-      stepFields.filter(([name]) => name === "expect" || (takesPoint && (name === "x" || name === "y"))),
+      stepFields.filter(([name]) => flags.includes(name)),
     );
     const readActFlags = addFlags(command, Object.entries(actFields));
     command.action(() =>

@@ -7,6 +7,9 @@ export class UsageError extends HandeyeError {}
 /** Input was sent, and we cannot tell whether it arrived. */
 export class DeliveryUnknown extends HandeyeError {}
 
+/** A declared action was delivered, and its app says that it has failed. */
+export class ActionFailed extends HandeyeError {}
+
 export class DeadlinePassed extends HandeyeError {}
 
 export class Cancelled extends HandeyeError {}

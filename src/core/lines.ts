@@ -68,7 +68,7 @@ export function toLines(nodes: UiNode[], style: LineStyle): Line[] {
   const lines: Line[] = [];
   const add = (node: UiNode, indent: string, parent?: Line): void => {
     const id = style.idOf(node);
-    const line: Line = { text: indent + describeNode(node, id, style), id, parent };
+    const line: Line = { text: indent + describeNode(node, id, style), id, slot: node.slot, parent };
     lines.push(line);
     for (const child of node.children ?? []) add(child, `${indent}  `, line);
     const more = describeMore(node.more);

@@ -31,6 +31,8 @@ export interface UiNode {
   name: string;
   /** The surface's own handle. It stays the same while the element lives and is never reused. */
   key?: string;
+  /** Tells a line with no number from the others, so that a delta can show it as changed. */
+  slot?: string;
   /** It can be acted on, so it gets a number. */
   actionable?: boolean;
   /** It takes typed text. */

@@ -1,3 +1,4 @@
+import { isRecord } from "./json.ts";
 import { quote } from "./text.ts";
 
 /** A shorter value turns up inside other words and numbers by chance. */
@@ -111,6 +112,19 @@ export class Redactor {
       for (const form of new Set([value, encodeURIComponent(value)])) clean = withoutCutParts(clean, form, mask);
     }
     return clean;
+  }
+
+  /** For data that is all from outside: its keys and numbers too. */
+  inJson(data: unknown): unknown {
+    if (this.isEmpty) return data;
+    const clean = (_key: string, value: unknown): unknown => {
+      if (isRecord(value))
+        return Object.fromEntries(Object.entries(value).map(([key, part]) => [this.inText(key), part]));
+      if (typeof value !== "string" && typeof value !== "number") return value;
+      const text = this.inText(String(value));
+      return text === String(value) ? value : text;
+    };
+    return JSON.parse(JSON.stringify(data), clean);
   }
 
   /** For lines of ours. Their own words and numbers stay, whatever a secret happens to be. */

@@ -17,6 +17,10 @@ export interface Settings {
   desktop: "off" | "windows" | "full";
   /** A folder with the user's own PP-OCR weights. */
   ocrModels?: string;
+  /** The discovery file that the user has named for OpenWork. */
+  openWorkFile?: string;
+  /** Where apps on the SDK announce themselves. */
+  appFolders: string[];
   vision: Partial<ModelSettings>;
   text: Partial<ModelSettings>;
   jev: Partial<ModelSettings>;
@@ -34,5 +38,5 @@ export interface ModelSettings {
 /** What a program needs to reach a Linux desktop. MCP clients do not pass these on. */
 export const SESSION_VARIABLES = [
   ..."DISPLAY XAUTHORITY WAYLAND_DISPLAY SWAYSOCK DBUS_SESSION_BUS_ADDRESS".split(" "),
-  ..."XDG_RUNTIME_DIR XDG_DATA_DIRS XDG_DATA_HOME XDG_CURRENT_DESKTOP XDG_SESSION_TYPE LANG".split(" "),
+  ..."XDG_RUNTIME_DIR XDG_CONFIG_HOME XDG_DATA_DIRS XDG_DATA_HOME XDG_CURRENT_DESKTOP XDG_SESSION_TYPE LANG".split(" "),
 ];

@@ -15,6 +15,7 @@ export const VERBS = [
   "back",
   "forward",
   "reload",
+  "call",
 ] as const;
 
 export type Verb = (typeof VERBS)[number];
@@ -32,10 +33,13 @@ export interface Step {
   to?: string;
   x?: number;
   y?: number;
+  /** For `call`: an object, or its JSON. */
+  args?: string | Record<string, unknown>;
+  confirm?: boolean;
   expect?: string;
 }
 
-export type Verdict = "matched" | "changed" | "no_change" | "no_match" | "failed" | "skipped";
+export type Verdict = "matched" | "changed" | "no_change" | "no_match" | "failed" | "skipped" | "pending";
 
 export interface Judgement {
   verdict: Verdict;
@@ -47,6 +51,8 @@ export interface StepResult extends Judgement {
   /** What the step was aimed at: `[4]`, a quoted description or a point. */
   subject?: string;
   channel?: string;
+  /** What a declared action gave back. */
+  result?: unknown;
 }
 
 export function succeeded(verdict: Verdict): boolean {
@@ -54,13 +60,17 @@ export function succeeded(verdict: Verdict): boolean {
 }
 
 export function isFault(verdict: Verdict): boolean {
-  return !succeeded(verdict) && verdict !== "no_change";
+  return !succeeded(verdict) && verdict !== "no_change" && verdict !== "pending";
+}
+
+export function describeOutcome(result: StepResult): string {
+  const subject = result.subject ? ` ${result.subject}` : "";
+  const detail = result.detail ? ` (${result.detail})` : "";
+  return `${result.do}${subject}: ${result.verdict}${detail}`;
 }
 
 export function describeResult(result: StepResult, index: number): string {
-  const subject = result.subject ? ` ${result.subject}` : "";
-  const detail = result.detail ? ` (${result.detail})` : "";
-  return `${index + 1}. ${result.do}${subject}: ${result.verdict}${detail}`;
+  return `${index + 1}. ${describeOutcome(result)}`;
 }
 
 /** The options or files of a step. */

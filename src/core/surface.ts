@@ -1,4 +1,6 @@
+import type { DeclaredAction } from "./declared.ts";
 import type { Point, Rect } from "./geometry.ts";
+import type { JsonObject } from "./json.ts";
 import type { Chord } from "./keys.ts";
 import type { Logs } from "./logs.ts";
 import type { More, UiNode } from "./node.ts";
@@ -56,6 +58,8 @@ export interface Observation extends Identity {
   /** Only its pixels tell of it. */
   isBlind?: boolean;
   nodes: UiNode[];
+  /** All that it declares now, whatever the scope. */
+  actions?: DeclaredAction[];
   more?: More;
   /** With `find`: how often the text occurs. */
   matches?: number;
@@ -85,6 +89,7 @@ export type Action =
   | { do: "wheel"; by: Point }
   | { do: "scroll_to"; key: string }
   | { do: "upload"; key: string; files: string[] }
+  | { do: "call"; action: DeclaredAction; args: JsonObject }
   | { do: "goto"; url: string }
   | { do: "back" | "forward" | "reload" };
 
@@ -121,6 +126,19 @@ export interface Reading {
   mayBeExcerpt?: boolean;
 }
 
+/** A declared action has been carried out. */
+export interface Answer {
+  result?: unknown;
+}
+
+/** An answer that had not come when the step ended. It fails as `perform` does. */
+export interface LateAnswer {
+  answer: Promise<Answer>;
+  reason: string;
+  /** Only waiting will bring it. Otherwise the call has had an effect, and the next move is the caller's. */
+  isPending: boolean;
+}
+
 /** The evidence from an action that was delivered. */
 export interface Receipt {
   channel: string;
@@ -128,6 +146,8 @@ export interface Receipt {
   reading?: Reading;
   /** The element that was acted on, as it is afterwards. */
   node?: UiNode;
+  answer?: Answer;
+  later?: LateAnswer;
   /** It arrived, but at the wrong end, such as an HTTP error page. */
   mishap?: string;
   /** What the caller should know if no effect was found. */
@@ -184,7 +204,8 @@ export interface Download {
 
 /**
  * One thing that can be seen and acted on. A surface gathers evidence and never judges it.
- * `perform` throws `DeliveryUnknown` when input may have arrived; any other error means that it did not.
+ * `perform` throws `DeliveryUnknown` when input may have arrived, and `ActionFailed` when a call has; any other error
+ * means that it did not.
  */
 export interface Surface {
   describe(): Identity;
@@ -197,6 +218,7 @@ export interface Surface {
   /** Events since the last call that the user should hear of, such as an alert. */
   takeNotes(): string[];
   close(progress: Progress): Promise<void>;
+  actions?(progress: Progress): Promise<DeclaredAction[]>;
   capture?(request: CaptureRequest, progress: Progress): Promise<Picture>;
   frame?(knownStamp: string | undefined, progress: Progress): Promise<Frame>;
   /** Asks for the keyboard's focus, and notes it if that is denied. */
@@ -225,6 +247,17 @@ export interface Owner {
   onEnded(): void;
 }
 
+/** What an app that declares its actions says of itself. */
+export interface AppFacts {
+  /** Its own, where it gives one. */
+  version?: string;
+  bridgeVersion?: number;
+  isReachable: boolean;
+  /** Why it cannot be used now. */
+  problem?: string;
+  actionCount?: number;
+}
+
 /** A surface that exists already and that a client may take. */
 export interface Candidate {
   /** The same for the same surface, from one listing to the next. */
@@ -232,6 +265,7 @@ export interface Candidate {
   identity: Identity;
   /** It does not answer, as a tab that its browser has put to sleep. */
   isAsleep?: boolean;
+  app?: AppFacts;
   /** We have just started it. It is still only let go when its client leaves, since it may hold unsaved work. */
   isOurs?: boolean;
   bind(owner: Owner, progress: Progress): Promise<Surface>;

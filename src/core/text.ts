@@ -17,6 +17,15 @@ export function shorten(text: string, limit: number): string {
   return text.length > limit ? `${text.slice(0, limit).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
 
+/** Quoting can make a text six times as long, and a piece must still fit on a page. */
+export const PIECE = 2500;
+
+const PIECES = new RegExp(`.{1,${PIECE}}(?=\\s|$)|.{1,${PIECE}}`, "gsu");
+
+export function inPieces(text: string): string[] {
+  return text.match(PIECES) ?? [];
+}
+
 export function squeeze(text: string): string {
   if (!/[^\S ]|\u200b| {2}/.test(text)) return text.trim();
   return text.replaceAll("\u200b", "").replace(/\s+/g, " ").trim();
@@ -29,6 +38,10 @@ export const PASSWORD_NAME = String.raw`(?:[\w.%\[\]-]{0,40}(?:password|passwd|p
 
 const TOKEN_NAME = "(?:access|refresh|id|auth)[_-]?token|api[_-]?key|client[_-]?secret";
 const PASSWORD_PARAMETER = new RegExp(`((?:^|[?&#])(?:${PASSWORD_NAME}|${TOKEN_NAME})=)[^&#]+`, "gi");
+
+export function isCredentialName(name: string): boolean {
+  return new RegExp(`^(?:${PASSWORD_NAME}|${TOKEN_NAME})$`, "i").test(name);
+}
 
 /** For a URL or the body of a form. */
 export function withoutPasswordParameters(text: string): string {

@@ -1,12 +1,15 @@
 /** The act-and-verify loop. */
 
-import { Cancelled, DeliveryUnknown, messageOf } from "../core/errors.ts";
+import { ActionFailed, Cancelled, DeliveryUnknown } from "../core/errors.ts";
+import type { UiNode } from "../core/node.ts";
 import { seconds } from "../core/progress.ts";
+import { findText } from "../core/search.ts";
 import { isFault, type Judgement, type Step, type StepResult, succeeded } from "../core/step.ts";
 import type { EffectKind } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import { Attempt, subjectOf } from "./attempt.ts";
 import type { Call } from "./client.ts";
+import { judgeFailure } from "./judge.ts";
 import { saveDiagnosis } from "./screenshot.ts";
 import type { Target } from "./target.ts";
 import { validateSteps } from "./validate.ts";
@@ -18,6 +21,16 @@ export interface BatchOutcome {
   notes: string[];
 }
 
+function resultHolds(result: unknown, text: string): boolean {
+  const values: UiNode[] = [];
+  // Its keys are there whatever has happened.
+  JSON.stringify(result, (_key, value) => {
+    if (typeof value === "string" || typeof value === "number") values.push({ role: "text", name: String(value) });
+    return value;
+  });
+  return findText(values, text, true).count > 0;
+}
+
 /** Text that was there all along proves nothing, so it must be new, or there once more. */
 async function withExpectation(attempt: Attempt, step: Step, text: string): Promise<Judgement> {
   const { target } = attempt;
@@ -27,7 +40,8 @@ async function withExpectation(attempt: Attempt, step: Step, text: string): Prom
     return undefined;
   });
   const judgement = await RUNNERS[step.do](attempt, step);
-  if (judgement.verdict === "no_match" || target.surface.ended) return judgement;
+  if (judgement.verdict === "no_match" || judgement.verdict === "pending" || target.surface.ended) return judgement;
+  if (resultHolds(attempt.result, text)) return { verdict: "matched" };
 
   // What was just typed is not the page's answer to it.
   const typed = step.do === "type" && step.text?.toLowerCase().includes(text.toLowerCase()) ? 1 : 0;
@@ -48,15 +62,6 @@ async function withExpectation(attempt: Attempt, step: Step, text: string): Prom
   };
 }
 
-function failure(error: unknown, attempt: Attempt): Judgement {
-  const cause = messageOf(error).split("\n")[0]?.replace(/\.$/, "");
-  if (error instanceof DeliveryUnknown) return { verdict: "failed", detail: `delivery unknown: ${cause}` };
-  if (error instanceof Cancelled)
-    return { verdict: "failed", detail: `${attempt.hasDelivered ? "delivered" : "delivery unknown"}: ${cause}` };
-  if (attempt.hasDelivered) return { verdict: "no_match", detail: `delivered, but then: ${cause}` };
-  return { verdict: "failed", detail: `not delivered: ${cause}` };
-}
-
 /** All that is known of one step. */
 export interface StepOutcome {
   result: StepResult;
@@ -75,6 +80,7 @@ export async function runStep(
   { run = RUNNERS[step.do], place }: { run?: Run; place?: number } = {},
 ): Promise<StepOutcome> {
   const attempt = new Attempt(target, call, step);
+  target.calls.forgetTold();
   const { ended } = target.surface;
   const identity = target.surface.describe();
   const obstacle = ended
@@ -87,11 +93,12 @@ export async function runStep(
     ? { verdict: "failed", detail: `not delivered: ${obstacle}` }
     : await (step.expect === undefined ? run(attempt, step) : withExpectation(attempt, step, step.expect)).catch(
         (error) => {
-          isUnsent = !attempt.hasDelivered && !(error instanceof DeliveryUnknown || error instanceof Cancelled);
-          return failure(error, attempt);
+          isUnsent =
+            !attempt.hasDelivered && ![DeliveryUnknown, ActionFailed, Cancelled].some((kind) => error instanceof kind);
+          return judgeFailure(error, attempt.hasDelivered);
         },
       );
-  const notes = [...attempt.notes, ...target.surface.takeNotes()];
+  const notes = [...attempt.notes, ...target.takeNotes()];
   if (isFault(judgement.verdict) && !obstacle && target.surface.describe().kind === "window")
     notes.push(...(await saveDiagnosis(target, call)));
   const isAnswered = step.expect !== undefined && judgement.verdict === "matched";
@@ -101,16 +108,31 @@ export async function runStep(
     notes.push(`still pending${after}: ${attempt.pending.slice(0, 3).join(", ")}; use wait to see the end of it`);
   if (!isFault(judgement.verdict)) {
     const isPassword = attempt.isConcealed && !/^\{\{[\w-]+\}\}$/.test(step.text ?? "");
-    call.trace?.({
+    const entry = {
       targetId: target.id,
       identity,
       step: isPassword ? { ...step, text: undefined } : step,
       isIdle: judgement.verdict === "no_change",
       ...attempt.meant,
-    });
+    };
+    if (judgement.verdict !== "pending") call.trace?.(entry);
+    else void attempt.lateAnswer?.then(({ verdict }) => succeeded(verdict) && call.trace?.(entry));
   }
-  const result = { do: step.do, subject: attempt.subject, channel: attempt.channel, ...judgement };
+  const result = {
+    do: step.do,
+    subject: attempt.subject,
+    channel: attempt.channel,
+    ...judgement,
+    result: attempt.result,
+  };
   return { result, notes, isUnsent, isPending, effects: attempt.effects };
+}
+
+/** For a run with nobody to call `wait`: sees a pending call to its end, for as long as the run may last. */
+export async function untilAnswered(outcome: StepOutcome, target: Target, { progress }: Call): Promise<StepOutcome> {
+  if (outcome.result.verdict !== "pending") return outcome;
+  const results = await target.calls.collect(progress.allow(Number.POSITIVE_INFINITY));
+  return { ...outcome, result: results.at(-1) ?? outcome.result };
 }
 
 /** Runs steps in order, and stops at the first that is neither `matched` nor `changed`. */

@@ -1,11 +1,12 @@
 import { HandeyeError } from "../core/errors.ts";
 import type { Point } from "../core/geometry.ts";
 import { isSameItem } from "../core/item.ts";
+import { showName } from "../core/json.ts";
 import { labelOf } from "../core/lines.ts";
 import { hasState, type UiNode } from "../core/node.ts";
 import { type Progress, SETTLE_CAP_MS } from "../core/progress.ts";
 import type { Settings } from "../core/settings.ts";
-import type { Step } from "../core/step.ts";
+import type { Step, StepResult } from "../core/step.ts";
 import type { Action, EffectKind, Place, Receipt } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import type { Call } from "./client.ts";
@@ -19,7 +20,8 @@ import type { Aimed, TraceEntry } from "./trace.ts";
 
 const LEAVING_VERBS = new Set<Action["do"]>(["goto", "back", "forward"]);
 
-export function subjectOf({ on, x, y }: Step): string | undefined {
+export function subjectOf({ do: verb, on, x, y }: Step): string | undefined {
+  if (verb === "call") return showName(on as string);
   if (on === undefined) return x === undefined ? undefined : `${x},${y}`;
   return idIn(on) === undefined ? quote(on, 80) : `[${idIn(on)}]`;
 }
@@ -32,7 +34,11 @@ export class Attempt {
   readonly effects: EffectKind[] = [];
   readonly notes: string[] = [];
   /** What it came to mean, for the trace. */
-  readonly meant: Pick<TraceEntry, "on" | "to" | "points"> = {};
+  readonly meant: Pick<TraceEntry, "on" | "to" | "points" | "action"> = {};
+  /** What a call gave back. */
+  result?: unknown;
+  /** How a call ends that had not when its step did. */
+  lateAnswer?: Promise<StepResult>;
   /** Its text went into a field that hides it. */
   isConcealed = false;
   /** Some input of this step has reached the target. */

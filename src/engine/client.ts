@@ -1,8 +1,9 @@
 import { HandeyeError } from "../core/errors.ts";
+import { parseJson } from "../core/json.ts";
 import { Progress } from "../core/progress.ts";
 import { fold } from "../core/search.ts";
 import type { Settings } from "../core/settings.ts";
-import type { Candidate, Identity, Owner, Provider, Surface, TargetKind } from "../core/surface.ts";
+import type { AppFacts, Candidate, Identity, Owner, Provider, Surface, TargetKind } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import { checkUrl } from "./policy.ts";
 import { Secrets } from "./secrets.ts";
@@ -12,6 +13,7 @@ import { Trace, type TraceEntry } from "./trace.ts";
 
 const LEAVE_MS = 3000;
 const ENDED_KEPT = 50;
+const GONE_APP: AppFacts = { isReachable: false, problem: "not running" };
 
 /** What a client needs of the engine. */
 interface Shared {
@@ -35,7 +37,9 @@ export interface Call {
 export interface Listed {
   id: string;
   identity: Identity;
+  /** Set unless the client holds it. */
   candidate?: Candidate;
+  app?: AppFacts;
 }
 
 /** One agent or shell, with its own targets. No other client can see or touch them. */
@@ -72,13 +76,18 @@ export class Client {
   /** This client's targets, then those that nobody holds. */
   async list({ settings, progress }: Call): Promise<Listed[]> {
     const candidates = await Promise.all(this.providers.map((provider) => provider.candidates(settings, progress)));
-    return [
-      ...this.targets.map(({ id, surface }) => ({ id, identity: surface.describe() })),
-      ...candidates
-        .flat()
-        .map((candidate) => ({ id: this.shared.idOf(candidate), identity: candidate.identity, candidate }))
-        .filter(({ id }) => !this.targets.some((target) => target.id === id)),
-    ];
+    const offered = candidates.flat().map((candidate) => ({
+      id: this.shared.idOf(candidate),
+      identity: candidate.identity,
+      app: candidate.app,
+      candidate,
+    }));
+    const held = this.targets.map(({ id, surface }) => {
+      const identity = surface.describe();
+      const app = offered.find((other) => other.id === id)?.app;
+      return { id, identity, app: app ?? (identity.kind === "app" ? GONE_APP : undefined) };
+    });
+    return [...held, ...offered.filter(({ id }) => !held.some((target) => target.id === id))];
   }
 
   /** The target with this id or title; with none given, the current one. */
@@ -96,8 +105,20 @@ export class Client {
     const chosen = pick(await this.list(call), id);
     if (!chosen && this.shared.isHeld(id))
       throw new HandeyeError(`[${id}] belongs to another client. ${this.nextMove()}`);
-    if (!chosen) throw new HandeyeError(`No target has the id or title ${quote(id, 80)}. ${this.nextMove()}`);
+    if (!chosen) {
+      const apps = await this.providers.find(({ kind }) => kind === "app")?.channels(call.settings, call.progress);
+      const refusals = (apps ?? []).map(({ ready, detail }) => (ready ? "" : `\nnote: ${detail}`)).join("");
+      throw new HandeyeError(`No target has the id or title ${quote(id, 80)}. ${this.nextMove()}${refusals}`);
+    }
     return chosen.candidate ? this.take(chosen.candidate, call) : this.find(chosen.id, call);
+  }
+
+  /** The running app of this name that declares its actions. */
+  async declaredApp(name: string, call: Call): Promise<Target | undefined> {
+    const provider = this.providers.find(({ kind }) => kind === "app");
+    const candidates = (await provider?.candidates(call.settings, call.progress)) ?? [];
+    const found = candidates.find(({ identity, app }) => app?.isReachable && fold(identity.title) === fold(name));
+    return found && this.take(found, call);
   }
 
   /** Starts an installed application, and takes its window. */
@@ -175,7 +196,11 @@ export class Client {
   }
 }
 
-function pick(listed: Listed[], wanted: string): Listed | undefined {
+/** By an id, by a title or a part of it, or as listed: `window "Notes"`. */
+function pick(all: Listed[], given: string): Listed | undefined {
+  const [, kind, title] = /^(tab|window|app|view) (".*")$/s.exec(given) ?? [];
+  const wanted = String(parseJson(title ?? "") ?? given);
+  const listed = all.filter(({ identity }) => !kind || identity.kind === kind);
   const tests: ((entry: Listed) => boolean)[] = /^[twav]\d+$/.test(wanted)
     ? [({ id }) => id === wanted]
     : [
@@ -184,6 +209,9 @@ function pick(listed: Listed[], wanted: string): Listed | undefined {
         ({ identity }) => fold(identity.app ?? "") === fold(wanted),
       ];
   const matches = tests.map((test) => listed.filter(test)).find((found) => found.length > 0) ?? [];
+  // Declared actions are the best way into an app that has a window or a page as well.
+  const apps = matches.filter(({ app }) => app?.isReachable);
+  if (apps.length === 1) return apps[0];
   // Our own browser's window has the title of its tab.
   const tabs = matches.filter(({ identity, candidate }) => identity.kind === "tab" && !candidate);
   if (matches.length < 2 || tabs.length === 1) return tabs[0] ?? matches[0];

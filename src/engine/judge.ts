@@ -1,5 +1,6 @@
 /** Turns a surface's evidence into a verdict. */
 
+import { ActionFailed, Cancelled, DeliveryUnknown, messageOf } from "../core/errors.ts";
 import { hasState, type UiNode } from "../core/node.ts";
 import { isReformatted } from "../core/reformatting.ts";
 import type { Judgement } from "../core/step.ts";
@@ -17,6 +18,16 @@ export function judgeEffects({ effects, mishap, doubts = [] }: Receipt): Judgeme
   const isVisible = effects.some(({ kind }) => VISIBLE.has(kind)) && !effects.some(({ kind }) => kind === "closed");
   const details = isVisible ? [] : [...new Set(effects.flatMap(({ detail }) => detail ?? []))];
   return { verdict: "changed", detail: details.slice(0, 3).join("; ") || undefined };
+}
+
+export function judgeFailure(error: unknown, hasDelivered: boolean): Judgement {
+  const cause = messageOf(error).split("\n")[0]?.replace(/\.$/, "");
+  if (error instanceof DeliveryUnknown) return { verdict: "failed", detail: `delivery unknown: ${cause}` };
+  if (error instanceof ActionFailed) return { verdict: "failed", detail: `delivered: ${cause}` };
+  if (error instanceof Cancelled)
+    return { verdict: "failed", detail: `${hasDelivered ? "delivered" : "delivery unknown"}: ${cause}` };
+  if (hasDelivered) return { verdict: "no_match", detail: `delivered, but then: ${cause}` };
+  return { verdict: "failed", detail: `not delivered: ${cause}` };
 }
 
 function judgeText(reading: Reading): Judgement {

@@ -2,11 +2,14 @@
 
 import { deltaBetween } from "../core/delta.ts";
 import { HandeyeError } from "../core/errors.ts";
+import { jsonLines } from "../core/json.ts";
 import { describeMore, type Line, toLines } from "../core/lines.ts";
 import { flatten, type UiNode } from "../core/node.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Channel, Observation } from "../core/surface.ts";
 import { plural, quote } from "../core/text.ts";
+import { actionNamed } from "./calls/calling.ts";
+import { actionsHolding, briefly, inFull } from "./calls/listing.ts";
 import { paginate, REPLY_LIMIT, splitLongTexts } from "./paging.ts";
 import { resolve } from "./resolve.ts";
 import { headerOf, type LastLook, type Target } from "./target.ts";
@@ -34,7 +37,13 @@ export function allowWholeRead(progress: Progress): Progress {
   return progress.allow(Math.max(progress.patienceMs, WHOLE_READ_MS));
 }
 
-function linesOf(target: Target, observation: Observation, nodes: UiNode[], limits: typeof NO_LIMITS): Line[] {
+function linesOf(
+  target: Target,
+  observation: Observation,
+  nodes: UiNode[],
+  limits: typeof NO_LIMITS,
+  actions: Line[] = briefly(observation.actions ?? []),
+): Line[] {
   const lines = toLines(nodes, { idOf: (node) => target.ids.idFor(node), ...limits });
   const isCut = ({ name, value = "", cells = [] }: UiNode): boolean =>
     value.length > limits.valueLimit || [name, ...cells].some((text) => text.length > limits.textLimit);
@@ -43,7 +52,7 @@ function linesOf(target: Target, observation: Observation, nodes: UiNode[], limi
     omissions.push("… marks a cut; snapshot with within or full gives the whole text");
   const more = describeMore(observation.more);
   const footers = omissions.map((omission) => ({ text: `(${omission})` }));
-  return [...lines, ...footers, ...(more ? [{ text: more, slot: "more" }] : [])];
+  return [...lines, ...actions, ...footers, ...(more ? [{ text: more, slot: "more" }] : [])];
 }
 
 export async function lookAtScreen(target: Target, progress: Progress): Promise<LastLook> {
@@ -86,6 +95,15 @@ function excerpt(node: UiNode, wanted: string): UiNode {
   };
 }
 
+/** A result can still be read when its action has gone. */
+async function describeAction(target: Target, name: string, progress: Progress): Promise<Line[] | undefined> {
+  const { results } = target.calls;
+  const action = actionNamed((await target.surface.actions?.(progress)) ?? [], name);
+  if (action) target.checkAllowed();
+  if (action) return inFull(action, results.get(action.name));
+  return results.has(name) ? jsonLines("last result", results.get(name)).map((text) => ({ text })) : undefined;
+}
+
 async function readPages(target: Target, request: SnapshotRequest, progress: Progress): Promise<string[]> {
   const { find, full, boxes } = request;
   if (find === undefined && request.within === undefined && !full && !boxes) {
@@ -93,19 +111,30 @@ async function readPages(target: Target, request: SnapshotRequest, progress: Pro
     return keepPages(target, request, target.lastLook.header, target.lastLook.lines, PAGE_ROOM);
   }
 
+  const aboutAction = request.within !== undefined && (await describeAction(target, request.within, progress));
+  if (aboutAction) return keepPages(target, request, target.header, aboutAction, PAGE_ROOM);
+
   const within =
     request.within === undefined ? undefined : (await resolve(target, request.within, "read", progress)).key;
   const isScreen = find === undefined && within === undefined && !full;
   const scope = { extent: isScreen ? "screen" : "all", find, within, bounds: boxes, unfolds: !isScreen } as const;
   const observation = await target.observe(scope, isScreen ? progress : allowWholeRead(progress));
   const header = headerOf(target.id, observation);
+  const actions = within === undefined ? (observation.actions ?? []) : [];
   if (find === undefined) {
     const lines = isScreen
       ? linesOf(target, observation, observation.nodes, SCREEN_LIMITS)
-      : linesOf(target, observation, splitLongTexts(observation.nodes, target.secrets.redactor), NO_LIMITS);
+      : linesOf(
+          target,
+          observation,
+          splitLongTexts(observation.nodes, target.secrets.redactor),
+          NO_LIMITS,
+          actions.flatMap((action) => inFull(action)),
+        );
     return keepPages(target, request, header, lines, PAGE_ROOM);
   }
-  const count = observation.matches ?? 0;
+  const found = actionsHolding(actions, find);
+  const count = (observation.matches ?? 0) + found.length;
   const summary =
     count === 0
       ? `(no match for ${quote(find, 80)}; try fewer words, open what is collapsed, or scroll if the page loads as it goes)`
@@ -115,6 +144,7 @@ async function readPages(target: Target, request: SnapshotRequest, progress: Pro
     observation,
     observation.nodes.map((node) => excerpt(node, find)),
     SCREEN_LIMITS,
+    found.flatMap((action) => inFull(action)),
   );
   return keepPages(target, request, header, [{ text: summary }, ...lines], FIND_ROOM);
 }

@@ -1,20 +1,16 @@
 import type { UiNode } from "../core/node.ts";
 import type { Redactor } from "../core/redaction.ts";
+import { inPieces, PIECE } from "../core/text.ts";
 
 /** No reply is longer than this. */
 export const REPLY_LIMIT = 20_000;
-
-/** Quoting can make a text six times as long, and a piece must still fit on a page. */
-const PIECE = 2500;
-
-const PIECES = new RegExp(`.{1,${PIECE}}(?=\\s|$)|.{1,${PIECE}}`, "gsu");
 
 const textNode = (name: string): UiNode => ({ role: "text", name });
 
 /** Spreads very long texts and values over several lines, so that paging loses none of them. */
 export function splitLongTexts(nodes: UiNode[], redactor: Redactor): UiNode[] {
   // A secret that lay across two pieces could not be found afterwards.
-  const piecesOf = (text: string): string[] => redactor.inText(text).match(PIECES) ?? [];
+  const piecesOf = (text: string): string[] => inPieces(redactor.inText(text));
   return nodes.flatMap((node) => {
     const children = node.children && splitLongTexts(node.children, redactor);
     const text = node.cells?.join("") ?? node.name;

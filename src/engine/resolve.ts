@@ -61,6 +61,8 @@ export async function matchesFor(
 }
 
 export async function resolve(target: Target, on: string, purpose: Purpose, progress: Progress): Promise<Resolved> {
+  if (target.surface.describe().kind === "app")
+    throw new HandeyeError(`[${target.id}] is an app, which has actions and no elements; name one, as in a call step`);
   const id = idIn(on);
   if (id !== undefined) return byId(target, id);
 

@@ -37,6 +37,10 @@ export class Secrets {
   /** The stored secrets that a text names. Throws for one that it means and that is not stored. */
   namedIn(text: string): string[] {
     this.prepare(text);
+    return this.storedIn(text);
+  }
+
+  storedIn(text: string): string[] {
     const names = [...text.matchAll(PLACEHOLDER)].flatMap(([, backslash, name]) => (backslash ? [] : name));
     return this.stored.map(({ name }) => name).filter((name) => names.includes(name));
   }

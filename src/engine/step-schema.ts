@@ -6,6 +6,10 @@ import { VERBS } from "../core/step.ts";
 const MAX_STEPS = 200;
 const MAX_TEXT = 1_000_000;
 
+/** JSON of any shape. Clients are told that it is a string, since some refuse an object with no fields; both are taken. */
+export const jsonArgument = (longest: number): z.ZodType<string> =>
+  z.preprocess((given) => (typeof given === "object" ? JSON.stringify(given) : given), z.string().max(longest));
+
 export const stepSchema = z.strictObject({
   do: z.enum(VERBS),
   on: z
@@ -14,7 +18,7 @@ export const stepSchema = z.strictObject({
     .max(2000)
     .optional()
     .describe(
-      'A number from the snapshot, or a description: Sign in, button "Delete" in "Alice". Resolved when the step runs, so a batch can cross pages',
+      'A number from the snapshot, or a description: Sign in, button "Delete" in "Alice". Resolved when the step runs, so a batch can cross pages. call: the name on an action line',
     ),
   text: z
     .string()
@@ -27,6 +31,8 @@ export const stepSchema = z.strictObject({
   to: z.string().min(1).optional().describe('drag: an element, or "x,y"'),
   x: z.number().optional().describe("With y, in place of on: a pixel of the last screenshot"),
   y: z.number().optional(),
+  args: jsonArgument(MAX_TEXT).optional().describe("call: a JSON object"),
+  confirm: z.boolean().optional().describe("call: your confirmation, where the action needs it"),
   expect: z
     .string()
     .trim()

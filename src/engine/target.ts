@@ -5,6 +5,7 @@ import type { Progress } from "../core/progress.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Candidate, Channel, Identity, Observation, Picture, Scope, Surface } from "../core/surface.ts";
 import { quote, showUrl } from "../core/text.ts";
+import { Answers } from "./calls/answers.ts";
 import { IdTable } from "./ids.ts";
 import { isPixelKey, PixelLayer } from "./pixel-layer.ts";
 import { checkUrl } from "./policy.ts";
@@ -46,6 +47,7 @@ export class Target {
   /** The last document in which code of an agent has run. */
   scriptedDocument?: string;
   readonly pixels: PixelLayer;
+  readonly calls: Answers;
   private document?: string;
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -59,11 +61,17 @@ export class Target {
     readonly taken?: Candidate,
   ) {
     this.pixels = new PixelLayer(surface, sight, () => this.latestSettings);
+    this.calls = new Answers(secrets.redactor);
     this.latestSettings = grant.settings;
   }
 
   get header(): string {
     return headerOf(this.id, this.surface.describe());
+  }
+
+  /** Events since the last call that the user should hear of. */
+  takeNotes(): string[] {
+    return [...this.surface.takeNotes(), ...this.calls.takeNotes()];
   }
 
   /** What a tab may reach is fixed when it opens. */

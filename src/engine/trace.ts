@@ -1,6 +1,7 @@
 /** What a client has done that worked, kept so that it can be made into a macro. */
 
 import type { Point } from "../core/geometry.ts";
+import type { JsonObject } from "../core/json.ts";
 import type { Step } from "../core/step.ts";
 import type { Identity } from "../core/surface.ts";
 import type { Meaning } from "./ids.ts";
@@ -23,6 +24,7 @@ export interface TraceEntry {
   /** What `on` and `to` meant. */
   on?: Aimed;
   to?: Aimed;
+  action?: { name: string; args?: JsonObject };
   /** In a tab's viewport, or on the desktop. */
   points?: Point[];
   /** It cleared something away that need not be there next time. */

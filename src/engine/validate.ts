@@ -1,4 +1,5 @@
 import { messageOf, UsageError } from "../core/errors.ts";
+import { isRecord, parseJson } from "../core/json.ts";
 import { parseChord } from "../core/keys.ts";
 import { DIRECTIONS, type Step, type Verb } from "../core/step.ts";
 
@@ -23,6 +24,7 @@ const FIELDS: Record<Verb, Field[]> = {
   back: [],
   forward: [],
   reload: [],
+  call: ["on", "args", "values", "confirm"],
 };
 
 const TEXT_MEANS: Partial<Record<Verb, string>> = {
@@ -31,11 +33,21 @@ const TEXT_MEANS: Partial<Record<Verb, string>> = {
   goto: "the URL",
 };
 
+function faultInCall({ on, args, values }: Step): string | undefined {
+  if (on === undefined) return 'needs "on": the name of an action from the snapshot';
+  if (args === undefined) return undefined;
+  if (values !== undefined) return 'takes "args" or "values", not both';
+  const isObject = isRecord(typeof args === "string" ? parseJson(args) : args);
+  return isObject ? undefined : 'needs a JSON object as "args", such as {"title":"Notes"}';
+}
+
 function faultIn(step: Step): string | undefined {
   const fields = FIELDS[step.do];
   const given = (Object.keys(step) as (keyof Step)[]).filter((field) => step[field] !== undefined);
   const stray = given.find((field) => field !== "do" && field !== "expect" && !fields.includes(field));
   if (stray) return `takes no "${stray}"${fields.length > 0 ? `; it takes ${fields.join(", ")}` : ""}`;
+
+  if (step.do === "call") return faultInCall(step);
 
   const hasPoint = step.x !== undefined;
   if (hasPoint !== (step.y !== undefined)) return 'needs both "x" and "y"';

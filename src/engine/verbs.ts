@@ -6,6 +6,7 @@ import { labelOf } from "../core/lines.ts";
 import { CHECKABLE_ROLES, flatten, hasState, type UiNode } from "../core/node.ts";
 import { type Direction, type Judgement, type Step, type Verb, valuesOf } from "../core/step.ts";
 import type { Attempt } from "./attempt.ts";
+import { callAction } from "./calls/calling.ts";
 import { admitSecret } from "./exposure.ts";
 import { meansTheSame } from "./ids.ts";
 import { isMarkedAs, judgeChoice, judgeEffects, judgeMark, judgeTyping } from "./judge.ts";
@@ -117,4 +118,5 @@ export const RUNNERS: Record<Verb, Run> = {
   back: travel,
   forward: travel,
   reload: travel,
+  call: callAction,
 };

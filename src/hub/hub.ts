@@ -2,6 +2,7 @@ import type { Socket } from "node:net";
 import { Cancelled } from "../core/errors.ts";
 import { shorten } from "../core/text.ts";
 import { Engine } from "../engine/engine.ts";
+import { AppProvider } from "../surfaces/app/provider.ts";
 import { BrowserProvider } from "../surfaces/browser/provider.ts";
 import { DesktopProvider } from "../surfaces/desktop/provider.ts";
 import { TOOLS } from "../tools/index.ts";
@@ -24,7 +25,9 @@ interface Peer {
 /** Serves every client of one home from one engine. */
 export class Hub {
   private readonly browsers = new BrowserProvider();
-  private readonly engine = new Engine([this.browsers, new DesktopProvider(this.browsers)], () => this.lingerIfIdle());
+  private readonly engine = new Engine([this.browsers, new DesktopProvider(this.browsers), new AppProvider()], () =>
+    this.lingerIfIdle(),
+  );
   private readonly peers = new Set<Peer>();
   private readonly named = new Map<string, Runner>();
   private lingering?: NodeJS.Timeout;

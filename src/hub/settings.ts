@@ -81,12 +81,16 @@ export function readSettings(env: Env, cwd: string, desktopDefault: Settings["de
     ...env,
   };
   const [hosts, ocrModels] = [get("HANDEYE_ALLOW_HOSTS"), get("HANDEYE_OCR_MODELS")];
+  const openWorkFile = get("OPENWORK_UI_CONTROL_DISCOVERY");
   return {
     home,
     cwd,
     env: { ...recordedSession(home, given), ...given },
     desktop: parseDesktop(get("HANDEYE_DESKTOP") ?? desktopDefault),
     ocrModels: ocrModels && absolute(ocrModels, cwd, env),
+    openWorkFile: openWorkFile && absolute(openWorkFile, cwd, env),
+    // An app that was started from the desktop knows nothing of this client's home.
+    appFolders: [...new Set([home, homeOf({ ...env, HANDEYE_HOME: "" }, cwd)])].map((each) => path.join(each, "apps")),
     vision: { model: get("VISION_MODEL"), apiKey: get("VISION_API_KEY"), baseUrl: get("VISION_BASE_URL") },
     text: { model: get("TEXT_MODEL"), apiKey: get("TEXT_MODEL_API_KEY"), baseUrl: get("TEXT_MODEL_BASE_URL") },
     jev: { model: get("TYPESAFE_MODEL"), apiKey: get("TYPESAFE_API_KEY"), baseUrl: get("TYPESAFE_BASE_URL") },

@@ -1,9 +1,10 @@
 /** Writes what a client has done as a script. Elements are named as the snapshot names them, which outlasts a new layout. */
 
 import type { Point } from "../core/geometry.ts";
+import type { JsonObject } from "../core/json.ts";
 import type { Redactor } from "../core/redaction.ts";
 import { type Step, valuesOf } from "../core/step.ts";
-import { HIDDEN, quote, toJsonLine, withoutPasswordParameters } from "../core/text.ts";
+import { HIDDEN, isCredentialName, quote, toJsonLine, withoutPasswordParameters } from "../core/text.ts";
 import { isPixelKey } from "../engine/pixel-layer.ts";
 import type { Aimed, TraceEntry } from "../engine/trace.ts";
 
@@ -52,7 +53,7 @@ class Recording {
     this.targetId = targetId;
     if (awaited) this.lines.push(`uiv.waitFor(${this.object(awaited)});`);
     if (step && !(isNewTab && step.do === "goto")) this.addStep(entry, step);
-    if (step?.expect) this.lines.push(`uiv.waitFor(${this.object({ text: step.expect })});`);
+    if (step?.expect && step.do !== "call") this.lines.push(`uiv.waitFor(${this.object({ text: step.expect })});`);
   }
 
   private text(text: string): string {
@@ -92,7 +93,7 @@ class Recording {
   private turnTo({ targetId, identity }: TraceEntry): void {
     const tab = this.tabs.get(targetId);
     if (!tab) {
-      this.lines.push(`uiv.use(${this.text(identity.title)});`);
+      this.lines.push(`uiv.use(${this.text(`${identity.kind} ${quote(identity.title)}`)});`);
       return;
     }
     if (!this.named.has(targetId))
@@ -127,6 +128,15 @@ class Recording {
     return this.text(`{{${name}}}`);
   }
 
+  private arguments(args: JsonObject): string {
+    const hide = (key: string, value: unknown): unknown => {
+      if (!isCredentialName(key) || typeof value !== "string") return value;
+      this.notes.add(`an action was given a password or token, which ${HIDDEN} stands for; take it from uiv.args`);
+      return HIDDEN;
+    };
+    return toJsonLine(this.redactor.inJson(JSON.parse(JSON.stringify(args, hide))));
+  }
+
   private addStep(entry: TraceEntry, step: Step): void {
     const on = entry.on && this.element(entry.on);
     if (entry.isIdle) {
@@ -143,7 +153,7 @@ class Recording {
   }
 
   private callsFor(
-    { identity, to, points = [] }: TraceEntry,
+    { identity, to, points = [], action }: TraceEntry,
     step: Step,
     on?: { code: string; isMatch: boolean },
   ): string[] {
@@ -152,6 +162,14 @@ class Recording {
     switch (step.do) {
       case "goto":
         return [`uiv.goto(${this.address(step.text as string)})`];
+      case "call": {
+        const args = this.arguments(action?.args ?? {});
+        // Its `expect` may have been met by the result, which no screen shows.
+        const fields = { do: "call", on: action?.name, args, confirm: step.confirm, expect: step.expect };
+        if (step.expect) return [`uiv.act(${this.object(fields, { args })})`];
+        const rest = step.confirm ? [args, "{ confirm: true }"] : args === "{}" ? [] : [args];
+        return [`uiv.call(${[this.text(action?.name ?? ""), ...rest].join(", ")})`];
+      }
       case "click":
         return [`${on && !on.isMatch ? "uiv.page" : device}.click(${place})`];
       case "double_click":

@@ -1,11 +1,11 @@
 /** What one run holds, across its sub-macros. */
 
-import { HandeyeError } from "../core/errors.ts";
+import { HandeyeError, unlessCancelled } from "../core/errors.ts";
 import { type Progress, seconds } from "../core/progress.ts";
 import type { Banner } from "../core/scripting.ts";
-import { isFault, type Judgement, type Step } from "../core/step.ts";
+import { isFault, type Judgement, type Step, type StepResult } from "../core/step.ts";
 import type { MouseButton } from "../core/surface.ts";
-import { runStep, type StepOutcome } from "../engine/acting.ts";
+import { runStep, type StepOutcome, untilAnswered } from "../engine/acting.ts";
 import type { Call } from "../engine/client.ts";
 import type { Target } from "../engine/target.ts";
 import { inTurn } from "../engine/turn.ts";
@@ -139,7 +139,16 @@ export class Session {
   }
 
   async attempt(target: Target, step: Step, run?: Run, call?: Call): Promise<StepOutcome> {
-    const outcome = await this.on(target, (turn) => runStep(target, step, turn, { run }), call);
+    const make = async (turn: Call): Promise<StepOutcome> => {
+      // A script has not looked, so its command is meant for the app as it is now.
+      if (target.surface.describe().kind === "app")
+        await target.observe({ extent: "screen" }, turn.progress).catch(unlessCancelled);
+      const outcome = await runStep(target, step, turn, { run });
+      const { verdict, subject, detail = "" } = outcome.result;
+      if (verdict === "pending") this.say(`call ${subject}: pending (${detail.split(";")[0]})`);
+      return untilAnswered(outcome, target, turn);
+    };
+    const outcome = await this.on(target, make, call);
     if (outcome.effects.includes("dialog")) this.shared.asking.add(target);
     // To a person at the screen that is an effect. In a run that nobody watches, it is a record lost.
     const isHeldBack = outcome.effects.includes("invalid") && outcome.result.verdict === "changed";
@@ -153,15 +162,15 @@ export class Session {
   /** Logs a step's verdict, and throws if it went wrong. With `mayBeIdle`, no effect is nothing to warn of. */
   judge(
     action: string,
-    { result: { verdict, detail }, notes }: Pick<StepOutcome, "result" | "notes">,
+    { result: { verdict, detail, result }, notes }: Pick<StepOutcome, "result" | "notes">,
     mayBeIdle = false,
-  ): Judgement {
+  ): Judgement & Pick<StepResult, "result"> {
     const line = `${action}: ${verdict}${detail ? ` (${detail})` : ""}`;
     if (verdict === "no_change" && !mayBeIdle) this.warn(line);
     else this.say(line);
     for (const note of notes) this.say(`note: ${note}`);
     this.call.progress.throwIfCancelled();
     if (isFault(verdict)) throw new HandeyeError(line);
-    return { verdict, detail };
+    return { verdict, detail, result };
   }
 }

@@ -55,7 +55,7 @@ export class Stage {
   use(target: Target): Target {
     this.call.client.current = target;
     this.latest = target;
-    this.last[scopeOf(target)] = target;
+    if (target.surface.describe().kind !== "app") this.last[scopeOf(target)] = target;
     return target;
   }
 

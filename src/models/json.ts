@@ -1,12 +1,6 @@
 /** Finds the JSON in what a model has written. */
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+import { parseJson } from "../core/json.ts";
 
 /** Where the bracket at `start` is closed. */
 function endOfBrackets(text: string, start: number): number | undefined {
@@ -38,5 +32,5 @@ export function jsonIn(answer: string): unknown {
   const text = answer.replace(/^\s*<think>[\s\S]*?<\/think>/, "");
   const fenced = [...text.matchAll(/```(?:json)?([\s\S]*?)```/gi)].map((match) => match[1] as string).reverse();
   const [longest = ""] = outermostValues(text).sort((a, b) => b.length - a.length);
-  return [text, ...fenced, longest].map(parsed).find((value) => value !== undefined);
+  return [text, ...fenced, longest].map(parseJson).find((value) => value !== undefined);
 }

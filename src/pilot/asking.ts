@@ -2,6 +2,7 @@
 
 import type { Progress } from "../core/progress.ts";
 import { RequestTooLarge } from "../models/service.ts";
+import { needsArguments } from "./actions.ts";
 import type { Decider, Decision } from "./deciders/decider.ts";
 import type { Move } from "./moves.ts";
 import { questionOf, type Situation } from "./question.ts";
@@ -33,7 +34,11 @@ export class Asker {
     const part = (size: number): number => Math.ceil(size / 2 ** this.halvings);
     const { entries, bytes } = this.decider.room;
     const room = { entries: part(entries), bytes: part(bytes) };
-    const pages = pagesOf(situation.scene, situation.goal, room).slice(0, MOST_PAGES * 2 ** this.halvings);
+    const { scene } = situation;
+    const controls = scene.controls.filter(
+      ({ action }) => !(action && this.decider.cannotWrite && needsArguments(action)),
+    );
+    const pages = pagesOf({ ...scene, controls }, situation.goal, room).slice(0, MOST_PAGES * 2 ** this.halvings);
     for (const [at, page] of pages.entries()) {
       const hasMore = at + 1 < pages.length;
       const others: Move[] = [...(hasMore ? [{ operation: "MORE_ELEMENTS" } as const] : []), ...situation.others];

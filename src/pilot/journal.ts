@@ -1,9 +1,9 @@
 /** What a run has done so far: for its caller, and for the model's next decision. */
 
 import type { Redactor } from "../core/redaction.ts";
-import type { Judgement } from "../core/step.ts";
 import { asStep, type Move } from "./moves.ts";
 import { describeAction, describeStep, type TakenStep } from "./outcome.ts";
+import type { Performed } from "./performing.ts";
 import type { RecentAction } from "./question.ts";
 
 const RECENT_ACTIONS = 10;
@@ -38,9 +38,9 @@ export class Journal {
     this.notes[at < 0 ? this.notes.length : at] = note;
   }
 
-  add(move: Move, { verdict, detail }: Judgement, notes: string[], isRemembered = false): void {
+  add(move: Move, { judgement: { verdict, detail }, notes, result }: Performed, isRemembered = false): void {
     const { text, ...words } = asStep(move);
-    const step: TakenStep = { ...words, text, verdict, detail, remembered: isRemembered || undefined };
+    const step: TakenStep = { ...words, text, verdict, detail, result, remembered: isRemembered || undefined };
     this.steps.push(step);
     this.note(...notes);
     this.report(describeStep(step, this.steps.length - 1));

@@ -18,6 +18,8 @@ const INTERSTITIAL_MS = 5000;
 export class Lookout {
   /** A target that a step of the run has closed, which may have been the goal. */
   closed?: Target;
+  /** What the run's calls gave back, by action, the latest last. */
+  readonly results = new Map<string, unknown>();
   private readonly triedWalls = new Set<string>();
   private readonly leavesConsent: boolean;
 
@@ -38,7 +40,7 @@ export class Lookout {
     const { ended } = target.surface;
     if (this.closed === target) return closedScene(target);
     if (ended) throw new HandeyeError(`[${target.id}] ${ended}.`);
-    return readScene(target, this.namesSecrets, progress.allow(progress.patienceMs));
+    return readScene(target, this.namesSecrets, progress.allow(progress.patienceMs), this.results);
   }
 
   /** With `onlyIfInTheWay`, a banner at the edge is left alone. */
@@ -67,6 +69,7 @@ export class Lookout {
       ["challenge", scene.challenge],
       ["consent_overlay", wall],
       ["password", scene.lacksSecret],
+      ["confirmation", scene.screen.actions?.some(({ confirmer }) => confirmer)],
     ];
     return obstacles.flatMap(([reason, isThere]) => (isThere ? reason : []));
   }

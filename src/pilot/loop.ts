@@ -97,7 +97,10 @@ export class Loop {
 
   private judgeProgress(scene: Scene): void {
     if (!this.last || this.isLastJudged) return;
-    const hasChanged = this.last.effects?.includes("pixels") || !this.trail.isSame(this.last.scene, scene);
+    // An app's word for a call counts, since its state need not show the work.
+    const isAcknowledged = this.last.move.operation === "CALL" && succeeded(this.last.judgement.verdict);
+    const hasChanged =
+      isAcknowledged || this.last.effects?.includes("pixels") || !this.trail.isSame(this.last.scene, scene);
     this.parts.journal.setPageChanged(hasChanged);
     this.fruitless = hasChanged && succeeded(this.last.judgement.verdict) ? 0 : this.fruitless + 1;
     this.isLastJudged = true;
@@ -156,11 +159,13 @@ export class Loop {
     const refusal = move.operation === "TYPE_TEXT" && refusalToType(move, goal, secretNames, place.target);
     if (refusal)
       return this.record(scene, { ...move, text: undefined }, judged("failed", `not typed: ${refusal}`), false);
+    if (move.operation === "CALL" && move.text === undefined)
+      return this.record(scene, move, judged("failed", "not called: the goal does not give its arguments"), false);
     const performed = await this.make(place, scene, move);
     const { verdict } = performed.judgement;
     const { ended } = place.target.surface;
     if (ended === "was closed" && succeeded(verdict)) lookout.closed = place.target;
-    if (!performed.isUnsent || !move.control || ended || call.progress.signal.aborted)
+    if (!performed.isUnsent || !move.control || move.control.action || ended || call.progress.signal.aborted)
       return this.record(scene, move, performed, isRemembered);
 
     // While the model thought, the page may have been drawn anew or put up a wall. The decision still holds then.
@@ -192,9 +197,11 @@ export class Loop {
   }
 
   private record(scene: Scene, move: Move, performed: Performed, isRemembered: boolean): undefined {
-    const { memory, journal } = this.parts;
-    const { judgement, notes } = performed;
-    journal.add(move, judgement, notes, isRemembered);
+    const { memory, journal, lookout } = this.parts;
+    const { judgement, result } = performed;
+    journal.add(move, performed, isRemembered);
+    if (move.control?.action) lookout.results.delete(move.control.name);
+    if (move.control && result !== undefined) lookout.results.set(move.control.name, result);
     // A canvas or an alert has shown what the scene does not, so the same step may rightly come again.
     const isEchoed =
       performed.effects?.some((kind) => kind === "pixels" || kind === "dialog") && !scene.screen.isOverlay;

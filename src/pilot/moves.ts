@@ -1,5 +1,6 @@
 /** All that the loop can do. A model picks among these and makes up none. */
 
+import { showName } from "../core/json.ts";
 import { CHECKABLE_ROLES, hasState } from "../core/node.ts";
 import type { Step } from "../core/step.ts";
 import { quote } from "../core/text.ts";
@@ -8,6 +9,7 @@ import type { Control, Scene } from "./scene.ts";
 
 /** These are steps. */
 export const ACTIONS = [
+  "CALL",
   "CLICK",
   "TYPE_TEXT",
   "SELECT",
@@ -25,6 +27,7 @@ export interface Move {
   control?: Control;
   /** The place of the option in the control's list. */
   option?: number;
+  /** What to type, or the arguments of a call as JSON. */
   text?: string;
 }
 
@@ -40,7 +43,8 @@ export function keyOf(move: Move): string {
 
 const isPixelsOnly = ({ screen }: Scene): boolean => screen.channel === "ocr";
 
-export function operationsOn({ node, role }: Control, scene: Scene): Operation[] {
+export function operationsOn({ node, role, action }: Control, scene: Scene): Operation[] {
+  if (action) return ["CALL"];
   if (hasState(node, "disabled")) return [];
   const scrolls: Operation[] = [];
   if (node.more?.below) scrolls.push("SCROLL_DOWN");
@@ -64,6 +68,8 @@ export function stepsOf(move: Move, scene: Scene, target: Target): Step[] {
   const { operation, control, option, text } = move;
   const on = control && String(target.ids.idFor(control.node));
   switch (operation) {
+    case "CALL":
+      return [{ do: "call", on: control?.action?.name, args: text }];
     case "CLICK":
       return [{ do: verbOfClick(control as Control), on }];
     case "TYPE_TEXT":
@@ -96,6 +102,8 @@ const FIXED_TEXTS: Partial<Record<Operation, string>> = { PRESS_ENTER: "Enter", 
 /** A move in the words of `act`. */
 export function asStep(move: Move): { do: string; subject?: string; text?: string } {
   const { operation, control } = move;
+  if (control?.action)
+    return { do: "call", subject: showName(control.name), text: move.text === "{}" ? undefined : move.text };
   return {
     do: operation === "CLICK" ? verbOfClick(control as Control) : (VERBS[operation] ?? operation.toLowerCase()),
     subject:

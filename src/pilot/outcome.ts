@@ -1,12 +1,15 @@
 /** What a run hands back. */
 
 import type { Judgement } from "../core/step.ts";
-import { quote } from "../core/text.ts";
+import { quote, toJsonLine } from "../core/text.ts";
 import type { Target } from "../engine/target.ts";
+
+const TEXT_LIMIT = 80;
 
 export type Status = "done" | "blocked" | "stuck" | "budget" | "timeout";
 
-export type Reason = "challenge" | "consent_overlay" | "redirected" | "password" | "model_error" | "target_error";
+export type Reason =
+  "challenge" | "consent_overlay" | "redirected" | "password" | "confirmation" | "model_error" | "target_error";
 
 export interface Ending {
   status: Status;
@@ -21,6 +24,8 @@ export interface TakenStep extends Judgement {
   do: string;
   subject?: string;
   text?: string;
+  /** What a call gave back. */
+  result?: unknown;
   /** No model was asked for it. */
   remembered?: true;
 }
@@ -35,7 +40,9 @@ export interface Outcome extends Ending {
 }
 
 export function describeAction({ do: verb, subject, text }: Pick<TakenStep, "do" | "subject" | "text">): string {
-  return [verb, subject, text === undefined ? "" : quote(text, 80)].filter(Boolean).join(" ");
+  const isShortJson = verb === "call" && text !== undefined && text.length <= TEXT_LIMIT;
+  const shown = text === undefined ? "" : isShortJson ? toJsonLine(JSON.parse(text)) : quote(text, TEXT_LIMIT);
+  return [verb, subject, shown].filter(Boolean).join(" ");
 }
 
 export function describeStep(step: TakenStep, index: number): string {

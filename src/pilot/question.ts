@@ -10,6 +10,8 @@ export interface Element {
   role: string;
   label: string;
   context?: string;
+  /** Of an action: its arguments and purpose. */
+  meaning?: string;
   value?: string;
   checked?: boolean;
   selected?: boolean;
@@ -71,11 +73,11 @@ export function today(now = new Date()): string {
   return `${WEEKDAYS[now.getDay()]} ${local.toISOString().slice(0, 10)}`;
 }
 
-function elementOf({ node, role, name, context, value, states, isOnScreen }: Control, index: string): Element {
+function elementOf({ node, role, name, context, meaning, value, states, isOnScreen }: Control, index: string): Element {
   const has = (...wanted: string[]): true | undefined => states.some((state) => wanted.includes(state)) || undefined;
   const isMark = node.toggles || /checkbox|radio|switch/.test(role);
   return {
-    ...{ index, role, label: name, context, value },
+    ...{ index, role, label: name, context, meaning, value },
     checked: isMark ? (has("checked", "pressed") ?? false) : undefined,
     ...{ selected: has("selected"), expanded: has("expanded"), required: has("required"), invalid: has("invalid") },
     off_screen: isOnScreen ? undefined : true,

@@ -20,6 +20,8 @@ export interface Entry {
 /** Being on screen counts as much as a word of the goal that twenty controls share. */
 const ON_SCREEN = 0.05;
 const FIELD = 0.02;
+/** A declared action comes before any element but one that the goal names. */
+const ACTION = 0.2;
 /** A long pick-list must not crowd out the links beside it. */
 const OPTION_SHARE = 0.5;
 /** Words are also compared by their start, so that "prices" finds "Pricing". */
@@ -31,7 +33,9 @@ const termsIn = (text: string): Set<string> =>
   new Set(wordsIn(text).flatMap((word) => [word, `${word.slice(0, STEM)}-`]));
 
 function textOf({ control, option }: Entry): string {
-  return option === undefined ? `${control.name} ${control.context ?? ""}` : (control.options?.[option] as string);
+  return option === undefined
+    ? `${control.name} ${control.context ?? control.meaning ?? ""}`
+    : (control.options?.[option] as string);
 }
 
 function bytesOf(entry: Entry): number {
@@ -68,7 +72,8 @@ function ranked(entries: Entry[], goal: string): Entry[] {
   return entries
     .map((entry, at) => {
       const { control, option } = entry;
-      const place = (control.isOnScreen ? ON_SCREEN : 0) + (control.role === "link" ? 0 : FIELD);
+      const place =
+        (control.isOnScreen ? ON_SCREEN : 0) + (control.action ? ACTION : control.role === "link" ? 0 : FIELD);
       const words = (hits[at] as string[]).reduce((sum, hit) => sum + 0.5 / (counts.get(hit) as number), 0);
       return { entry, at, score: words + (option === undefined ? place : place * OPTION_SHARE) };
     })

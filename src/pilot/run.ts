@@ -204,7 +204,11 @@ class Run {
       // The steps so far matter more than the reason.
       .catch((): Reason[] => []);
     const redirected: Reason[] = this.requestedUrl ? ["redirected"] : [];
-    return obstacles.find((obstacle) => obstacle !== "password") ?? redirected[0] ?? obstacles[0];
+    return (
+      obstacles.find((obstacle) => obstacle !== "password" && obstacle !== "confirmation") ??
+      redirected[0] ??
+      obstacles[0]
+    );
   }
 }
 

@@ -1,11 +1,13 @@
 /** What the loop knows of a target at one moment. Its text is fit to leave the machine. */
 
+import type { DeclaredAction } from "../core/declared.ts";
 import { DeadlinePassed } from "../core/errors.ts";
 import { flatten, hasState, type State, type UiNode } from "../core/node.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Observation } from "../core/surface.ts";
 import { shorten } from "../core/text.ts";
 import type { Target } from "../engine/target.ts";
+import { isOffered, meaningOf } from "./actions.ts";
 import { addressForModel } from "./address.ts";
 import { contextsIn, textOf } from "./context.ts";
 import { type Challenge, challengeIn } from "./walls/challenge.ts";
@@ -24,6 +26,10 @@ export interface Control {
   /** Those of a native pick-list, in the order of the node's own. */
   options?: string[];
   isOnScreen: boolean;
+  /** Set where it is no element but a declared action. As it was observed, so not for a model. */
+  action?: DeclaredAction;
+  /** That action's arguments and purpose. */
+  meaning?: string;
 }
 
 export interface Scene {
@@ -42,13 +48,18 @@ export interface Scene {
 
 const NAME_LIMIT = 200;
 const VALUE_LIMIT = 300;
+const MEANING_LIMIT = 600;
+/** Of the text that a model is shown, results take at most this much. */
+const RESULTS_LIMIT = 4000;
 
 type Clean = (text: string, limit?: number) => string;
 
 function lineOf(node: UiNode): string {
   const value = node.value && !node.concealed ? `: ${node.value}` : "";
   const remark = node.problem ?? (hasState(node, "disabled") ? "disabled" : undefined);
-  return `${textOf(node)}${value}${remark ? ` (${remark})` : ""}`;
+  // An app's line is told by its role: route, status, narration.
+  const lead = node.slot === node.role ? `${node.role}: ` : "";
+  return `${lead}${textOf(node)}${value}${remark ? ` (${remark})` : ""}`;
 }
 
 /** A window does not say whether there is more. Where the rest takes too long, scrolling still leads there. */
@@ -90,6 +101,23 @@ function controlsOf(screen: UiNode[], whole: UiNode[] | undefined, clean: Clean)
   });
 }
 
+function actionsOf({ actions = [] }: Observation, clean: Clean): Control[] {
+  return actions.filter(isOffered).map((action) => ({
+    ...{ node: { role: "action", name: action.name }, role: "action", name: clean(action.name, NAME_LIMIT) },
+    ...{ nth: 0, states: [], isOnScreen: true, action, meaning: clean(meaningOf(action), MEANING_LIMIT) },
+  }));
+}
+
+/** The latest first, so that a cut costs the oldest. */
+function resultLines(results: Map<string, unknown>, clean: Clean): string[] {
+  let room = RESULTS_LIMIT;
+  return [...results].reverse().flatMap(([name, result]) => {
+    const line = room > 0 ? clean(`Result of ${name}: ${JSON.stringify(result)}`, room) : "";
+    room -= line.length;
+    return line || [];
+  });
+}
+
 function without(nodes: UiNode[], isUnwanted: (node: UiNode) => boolean): UiNode[] {
   return nodes.flatMap((node) => {
     if (isUnwanted(node)) return [];
@@ -97,8 +125,13 @@ function without(nodes: UiNode[], isUnwanted: (node: UiNode) => boolean): UiNode
   });
 }
 
-/** Password fields are left out unless there is a secret to type. */
-export async function readScene(target: Target, showsPasswords: boolean, progress: Progress): Promise<Scene> {
+/** Password fields are left out unless there is a secret to type. `results` are those of the run's calls. */
+export async function readScene(
+  target: Target,
+  showsPasswords: boolean,
+  progress: Progress,
+  results: Map<string, unknown> = new Map(),
+): Promise<Scene> {
   const screen = await target.observe({ extent: "screen", everyOption: true }, progress);
   const whole = await readPastScreen(target, screen, progress);
   const challenge = challengeIn(screen, whole);
@@ -110,8 +143,8 @@ export async function readScene(target: Target, showsPasswords: boolean, progres
   return {
     title: clean(screen.title, NAME_LIMIT),
     url: addressForModel(screen.url, redactor),
-    lines: flatten(shown).flatMap((node) => clean(lineOf(node)) || []),
-    controls: controlsOf(shown, whole && without(whole, isWithheld), clean),
+    lines: [...resultLines(results, clean), ...flatten(shown).flatMap((node) => clean(lineOf(node)) || [])],
+    controls: [...actionsOf(screen, clean), ...controlsOf(shown, whole && without(whole, isWithheld), clean)],
     challenge,
     lacksSecret: !showsPasswords && flatten(screen.nodes).some((node) => node.takes === "password" && !node.concealed),
     screen,
@@ -137,6 +170,6 @@ export function controlLike({ controls }: Scene, wanted: Partial<Control>): Cont
   );
 }
 
-export function describeControl({ role, name, context, value, states, options }: Control): string {
-  return `${role}\t${name}\t${context ?? ""}\t${value ?? ""}\t${states}\t${options ?? ""}`;
+export function describeControl({ role, name, context, value, states, options, meaning }: Control): string {
+  return `${role}\t${name}\t${context ?? ""}\t${value ?? ""}\t${states}\t${options ?? meaning ?? ""}`;
 }

@@ -1,4 +1,6 @@
 import { messageOf } from "../core/errors.ts";
+import { describeResult, type StepResult } from "../core/step.ts";
+import { resultLines } from "../engine/calls/answers.ts";
 import type { Call } from "../engine/client.ts";
 import { describeChange, lookAtScreen } from "../engine/looking.ts";
 import { REPLY_LIMIT } from "../engine/paging.ts";
@@ -11,6 +13,19 @@ export const LOOKS = ["delta", "snapshot", "screenshot", "none"] as const;
 /** For the header and footer of a snapshot that takes the place of a delta. */
 const FRAME_ROOM = 700;
 const LEAST_ROOM = 2000;
+const RESULTS_ROOM = 10_000;
+
+/** The verdicts, each with what its call gave back. */
+export function stepLines(results: StepResult[]): string[] {
+  let room = RESULTS_ROOM;
+  // The last call of a batch is mostly the one that the others led up to.
+  const blocks = [...results.entries()].reverse().map(([at, result]) => {
+    const lines = resultLines(result, room);
+    room -= lines.join("\n").length;
+    return [describeResult(result, at), ...lines];
+  });
+  return blocks.reverse().flat();
+}
 
 /** Ends a reply with its notes and with what the target shows now. A look that fails never costs the verdicts. */
 export async function withAftermath(
@@ -38,5 +53,5 @@ export async function withAftermath(
   } catch (error) {
     notes.push(`the screen could not be read: ${messageOf(error)}`);
   }
-  return { text: joinLines(report.lines, noteLines([...notes, ...target.surface.takeNotes()]), view), images };
+  return { text: joinLines(report.lines, noteLines([...notes, ...target.takeNotes()]), view), images };
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import { checkDesktopUse } from "../engine/turn.ts";
-import { defineTool, joinLines, targetArgument } from "./tool.ts";
+import { defineTool, joinLines, noteLines, targetArgument } from "./tool.ts";
 
 /** A frozen page takes the browser a while to end, whatever the user's timeout. */
 const CLOSE_MS = 10_000;
@@ -29,6 +29,7 @@ export const close = defineTool({
     return {
       text: joinLines(
         closed.length > 0 ? `closed ${closed.map((id) => `[${id}]`).join(" ")}` : "nothing to close",
+        noteLines(targets.flatMap((target) => (target.surface.describe().kind === "app" ? target.takeNotes() : []))),
         left.length > 0 && !client.current
           ? `note: there is no current target now; use open with one of ${left.join(", ")}`
           : "",

@@ -6,6 +6,7 @@ import { quote, toJsonLine } from "../core/text.ts";
 import type { Call } from "../engine/client.ts";
 import { REPLY_LIMIT } from "../engine/paging.ts";
 import { allowedUrl, downloadsFolder } from "../engine/policy.ts";
+import { jsonArgument } from "../engine/step-schema.ts";
 import type { Target } from "../engine/target.ts";
 import { deciderFor, requireTextModel } from "../pilot/deciders/choose.ts";
 import { extractFrom } from "../pilot/extract/extraction.ts";
@@ -16,7 +17,7 @@ import { Lookout } from "../pilot/lookout.ts";
 import { arrive, runTask } from "../pilot/run.ts";
 import { goalArgument, onStart, taskOf, urlArgument } from "./goal.ts";
 import { replyFor } from "./outcome.ts";
-import { defineTool, jsonArgument, targetArgument } from "./tool.ts";
+import { defineTool, targetArgument } from "./tool.ts";
 
 const ROOM = REPLY_LIMIT - 500;
 const WANTS_ADDRESSES = /url|uri\b|href|link|website|e-?mail/i;

@@ -38,6 +38,7 @@ export const INSTRUCTIONS = `Handeye drives a real browser and desktop windows, 
 2. act with every step that you can foresee, such as a whole form and its submit button. Name elements by number, or by description for pages that you have not seen yet.
 3. Read the verdicts and the changes in the reply. They cover all that the step set off, so there is no need to wait or take another snapshot. no_change means that nothing happened: try another way.
 A snapshot shows only the screen. To reach the rest, use snapshot with find (cheap) or full; steps scroll to their element by themselves.
+Where a snapshot has action lines, prefer a call step to clicking.
 A number always means the same element. If the page has moved on, the step is refused: use the new numbers.
 If the user has set up a model, browse takes a whole goal in one call, and extract reads a page into JSON.
 For work that is to be repeated with no model, record or write a macro: see macros.

@@ -1,5 +1,7 @@
 import * as z from "zod";
-import { quote } from "../core/text.ts";
+import type { AppFacts } from "../core/surface.ts";
+import { plural, quote } from "../core/text.ts";
+import type { Listed } from "../engine/client.ts";
 import { ocrState } from "../engine/sight.ts";
 import { headerOf } from "../engine/target.ts";
 import { jevState } from "../models/jev.ts";
@@ -7,10 +9,32 @@ import { textState } from "../models/text.ts";
 import { visionState } from "../models/vision.ts";
 import { defineTool, joinLines } from "./tool.ts";
 
+function describeApp({ version, bridgeVersion, problem, actionCount }: AppFacts): string {
+  const facts = [
+    version !== undefined && `version ${quote(version, 40)}`,
+    bridgeVersion !== undefined && `bridge version ${bridgeVersion}`,
+    problem ?? "reachable",
+    actionCount !== undefined && plural(actionCount, "action"),
+  ];
+  return facts.filter(Boolean).join(", ");
+}
+
+function lineOf({ id, identity, candidate, app }: Listed, currentId: string | undefined): string {
+  const isFree = candidate && identity.kind === "tab";
+  const parts = [
+    headerOf(id, identity),
+    identity.app && !app && `of ${quote(identity.app, 60)}`,
+    app && `(${describeApp(app)})`,
+    !candidate && id === currentId && "(current)",
+    isFree && (candidate.isAsleep ? "(free, asleep: it does not answer)" : "(free)"),
+  ];
+  return parts.filter(Boolean).join(" ");
+}
+
 export const listTargets = defineTool({
   name: "list_targets",
   description:
-    "List your targets, the tabs and desktop windows that you can open, and what is ready (with the fix if not).",
+    "List your targets, the tabs, desktop windows and apps that you can open, and what is ready (with the fix if not).",
   input: z.strictObject({}),
   readOnly: true,
   async run(_args, call) {
@@ -19,12 +43,14 @@ export const listTargets = defineTool({
       client.list(call),
       Promise.all(client.providers.map((provider) => provider.channels(settings, progress))),
     ]);
-    const targets = listed.map(({ id, identity, candidate }) => ({
+    const targets = listed.map(({ id, identity, candidate, app }) => ({
       id,
       ...identity,
       current: !candidate && id === client.current?.id,
       free: Boolean(candidate),
       asleep: candidate?.isAsleep ?? false,
+      ...(app && { version: app.version, bridge_version: app.bridgeVersion }),
+      ...(app && { reachable: app.isReachable, actions: app.actionCount }),
     }));
     const channels = [
       ...states.flat(),
@@ -33,10 +59,7 @@ export const listTargets = defineTool({
       jevState(settings),
       textState(settings),
     ];
-    const targetLines = targets.map(
-      (target) =>
-        `${headerOf(target.id, target)}${target.app ? ` of ${quote(target.app, 60)}` : ""}${target.current ? " (current)" : target.free && target.kind === "tab" ? ` (free${target.asleep ? ", asleep: it does not answer" : ""})` : ""}`,
-    );
+    const targetLines = listed.map((entry) => lineOf(entry, client.current?.id));
     return {
       text: joinLines(
         targetLines.length > 0 ? targetLines : "(no targets; use open with a url)",

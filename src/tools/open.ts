@@ -12,7 +12,7 @@ import { defineTool, joinLines, noteLines, onTarget, type Reply } from "./tool.t
 async function show(target: Target, call: Call, notes: string[], problem?: string): Promise<Reply> {
   const view = await snapshot(target, {}, call.progress.allow(call.progress.patienceMs));
   return {
-    text: joinLines(problem ? `error: ${problem}` : "", view, noteLines([...notes, ...target.surface.takeNotes()])),
+    text: joinLines(problem ? `error: ${problem}` : "", view, noteLines([...notes, ...target.takeNotes()])),
     isError: problem !== undefined,
     data: { target: target.id, ...target.surface.describe() },
   };
@@ -46,7 +46,7 @@ async function openUrl(url: string, wantsNew: boolean | undefined, call: Call): 
 export const open = defineTool({
   name: "open",
   description:
-    "Load a URL in a browser tab, start a desktop application, or switch to a tab or window. Makes it the current target and returns its snapshot. Start here.",
+    "Load a URL in a browser tab, start a desktop application, or switch to a tab, window or app. Makes it the current target and returns its snapshot. Start here.",
   input: z.strictObject({
     url: z.string().min(1).optional().describe("Loads in the current tab, or in a new one if there is none"),
     app: z.string().trim().min(1).max(200).optional().describe("The name of an installed application"),
@@ -59,12 +59,14 @@ export const open = defineTool({
     if ([url, app, target].filter((given) => given !== undefined).length !== 1)
       throw new UsageError("Give one of url, app and target. To send a given tab elsewhere, use act with a goto step.");
     if (url !== undefined) return openUrl(allowedUrl(url, call.settings), new_tab, call);
+    const running = app === undefined ? undefined : await call.client.declaredApp(app, call);
     return onTarget(
       call,
-      app === undefined ? target : (await call.client.launch(app, call)).id,
+      app === undefined ? target : (running ?? (await call.client.launch(app, call))).id,
       async (found, turn) => {
         call.client.current = found;
-        if (app !== undefined) call.trace?.({ targetId: found.id, identity: found.surface.describe(), launched: app });
+        if (app !== undefined && !running)
+          call.trace?.({ targetId: found.id, identity: found.surface.describe(), launched: app });
         await found.surface.bringForward?.(turn.progress);
         return show(found, turn, []);
       },

@@ -2,6 +2,7 @@
 
 import { messageOf, unlessCancelled } from "../core/errors.ts";
 import { lastThatFit, plural, quote, showUrl } from "../core/text.ts";
+import { resultLines } from "../engine/calls/answers.ts";
 import type { Call } from "../engine/client.ts";
 import { describeChange, lookAtScreen } from "../engine/looking.ts";
 import { screenshot } from "../engine/screenshot.ts";
@@ -19,6 +20,7 @@ const HINTS: Partial<Record<Reason | Status, string>> = {
   redirected: "The site led elsewhere, as it does for a sign-in. Deal with that with act, then call browse again",
   password:
     "If this needs the password, have the user store it (handeye secret set NAME --host HOST), and write {{NAME}} in the goal",
+  confirmation: "An action that needs confirmation is never called by browse. If the goal needs one, call it with act",
   model_error: "Once that is mended, call browse without url to go on. snapshot and act need no model",
   target_error: "See list_targets, and use open to go on",
   budget: "To go on, call browse without url, with a higher max_steps, or use act",
@@ -58,8 +60,9 @@ export async function replyFor(
   const { status, reason, detail, evidence, requestedUrl, steps, target } = outcome;
   const isDone = status === "done";
   const hint = isDone ? undefined : `${(reason && HINTS[reason]) ?? HINTS[status] ?? TAKE_OVER}.`;
-  const notes = [...new Set([...outcome.notes, ...target.surface.takeNotes()])];
+  const notes = [...new Set([...outcome.notes, ...target.takeNotes()])];
   const remembered = steps.filter((step) => step.remembered).length;
+  const answered = steps.findLast(({ result }) => result !== undefined);
   const head = joinLines(
     `status: ${status}${detail ? `. ${detail}` : ""}`,
     reason ? `reason: ${reason}` : "",
@@ -68,6 +71,7 @@ export async function replyFor(
     hint ? `hint: ${hint}` : "",
     evidence ? `evidence: ${quote(evidence, 300)}` : "",
     lastThatFit(steps.map(describeStep), room / 3, "step"),
+    resultLines(answered ?? {}, room / 4),
     lastThatFit(noteLines(notes), room / 6, "note"),
     `cost: ${describeUsage(usage)}${remembered > 0 ? `; ${plural(remembered, "step")} from memory` : ""}`,
   );

@@ -3,11 +3,12 @@ import { UsageError, unlessCancelled } from "../core/errors.ts";
 import { seconds } from "../core/progress.ts";
 import { plural, quote, shorten, toJsonLine } from "../core/text.ts";
 import type { Call } from "../engine/client.ts";
+import { jsonArgument } from "../engine/step-schema.ts";
 import { inTurn } from "../engine/turn.ts";
 import type { Failure, Outcome } from "../macros/run.ts";
 import { findMacro, inlineMacro, LONGEST_SCRIPT, type Macro, placeOf } from "../macros/source.ts";
 import { withAftermath } from "./aftermath.ts";
-import { defineTool, joinLines, jsonArgument, type Reply } from "./tool.ts";
+import { defineTool, joinLines, type Reply } from "./tool.ts";
 
 const DEFAULT_TIMEOUT_MS = 600_000;
 const LOG_ROOM = 4000;

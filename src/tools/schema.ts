@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
+import { isRecord, parseJson } from "../core/json.ts";
 import { quote } from "../core/text.ts";
 import type { Tool } from "./tool.ts";
 
@@ -29,23 +30,12 @@ export function schemaOf(tool: Tool): PlainSchema {
   return schema;
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 /** Undoes what models and clients do to arguments: numbers and arrays as strings, null for "not given". */
 function coerce(value: unknown, schema: PlainSchema | undefined): unknown {
   if (!schema) return value;
   if (schema.type === "string") return typeof value === "number" ? String(value) : value;
   const isNumbered = schema.type === "integer" && typeof value === "string" && /^#\d+$/.test(value);
-  const parsed = typeof value === "string" ? parseJson(isNumbered ? value.slice(1) : value) : value;
+  const parsed = typeof value === "string" ? (parseJson(isNumbered ? value.slice(1) : value) ?? value) : value;
   if (schema.type === "array") {
     const isList = typeof parsed === "string" && schema.items?.type === "number";
     const items = Array.isArray(parsed) ? parsed : isList ? parsed.split(",") : [value];

@@ -20,7 +20,7 @@ export const screenshot = defineTool({
       const { picture, text, savedTo } = await takeScreenshot(target, request, turn);
       const { base64, mimeType, width, height, area } = picture;
       return {
-        text: joinLines(text, noteLines(target.surface.takeNotes())),
+        text: joinLines(text, noteLines(target.takeNotes())),
         images: [{ base64, mimeType, path: request.save && savedTo }],
         data: { target: target.id, width, height, scale: width / area.width, savedTo },
       };

@@ -8,10 +8,10 @@ import { defineTool, joinLines, noteLines, onTarget, targetArgument } from "./to
 export const snapshot = defineTool({
   name: "snapshot",
   description:
-    "Read what is on screen, one line per element. A line with a [number] can be acted on. open and act already return this, so call it mainly with find, within or full, which reach past the screen.",
+    "Read what is on screen, one line per element. A line with a [number] can be acted on, and an action line can be called. open and act already return this, so call it mainly with find, within or full, which reach past the screen.",
   input: z.strictObject({
     find: z.string().trim().min(1).max(1000).optional().describe("Search the whole document for this text"),
-    within: z.string().min(1).optional().describe("Read all of one element: its number or description"),
+    within: z.string().min(1).optional().describe("Read all of one element or action: its number, description or name"),
     full: z.boolean().optional().describe("Read the whole document, in pages"),
     page: z.int().min(1).optional().describe("Which page of a long result"),
     boxes: z.boolean().optional().describe("Add each element's @x,y,width,height"),
@@ -33,7 +33,7 @@ export const snapshot = defineTool({
         ? await searchScreen(target, { image, color, within: request.within }, turn)
         : await takeSnapshot(target, request, turn.progress);
       return {
-        text: joinLines(view, noteLines(target.surface.takeNotes())),
+        text: joinLines(view, noteLines(target.takeNotes())),
         data: { target: target.id, ...target.surface.describe() },
       };
     });

@@ -52,10 +52,6 @@ export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool {
   return tool as unknown as Tool;
 }
 
-/** JSON of any shape. Clients are told that it is a string, since some refuse an object with no fields; both are taken. */
-export const jsonArgument = (longest: number): z.ZodType<string> =>
-  z.preprocess((given) => (typeof given === "object" ? JSON.stringify(given) : given), z.string().max(longest));
-
 export const targetArgument = z.string().optional().describe("Target id, such as t1 or w2. Default: the current one");
 
 /** Runs `work` on the named or current target, with no other call on it meanwhile. */

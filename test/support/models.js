@@ -92,6 +92,7 @@ export async function startModels() {
   function answerChat({ messages, response_format: format }) {
     const input = JSON.parse(messages[1].content);
     if (input.field) return JSON.stringify({ text: meantTexts.get(input.goal) ?? null });
+    if (input.action) return JSON.stringify({ args: meantTexts.get(input.goal) ?? "{}" });
     if (!input.operations) return models.reader(input, messages);
     const {
       operation,

@@ -17,7 +17,7 @@ const RIGHT_CALLS: [RegExp, string][] = [
   ],
   [/(^|\.)(refresh|reload)$/, 'use uiv.act([{do: "reload"}])'],
   [/(^|\.)(back|goBack|forward|goForward)$/, 'use uiv.act([{do: "back"}]) or uiv.act([{do: "forward"}])'],
-  [/(^|\.)(runMacro|call|include)$/, "use uiv.app.run(name, args), or the comment // @include name"],
+  [/(^|\.)(runMacro|include)$/, "use uiv.app.run(name, args), or the comment // @include name"],
   [/^text\.exists$/, "use uiv.files.exists(name) or uiv.csv.exists(name)"],
   [
     /(^|\.)(executeScript|exec|evaluate|url|title)$/,

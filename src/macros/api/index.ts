@@ -5,6 +5,7 @@ import { HandeyeError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { signatureOf } from "../guide.ts";
 import type { Session } from "../session.ts";
+import { ACTIONS } from "./actions.ts";
 import { AI } from "./ai.ts";
 import { BASICS } from "./basics.ts";
 import type { ApiCall } from "./call.ts";
@@ -20,7 +21,21 @@ import { SHOTS } from "./shots.ts";
 import { SIGHT } from "./sight.ts";
 import { TARGETS } from "./targets.ts";
 
-const GROUPS = [TARGETS, FINDERS, PAGE, POINTER, KEYBOARD, SIGHT, SHOTS, DATA, DOWNLOAD, CLIPBOARD, AI, BASICS];
+const GROUPS = [
+  TARGETS,
+  ACTIONS,
+  FINDERS,
+  PAGE,
+  POINTER,
+  KEYBOARD,
+  SIGHT,
+  SHOTS,
+  DATA,
+  DOWNLOAD,
+  CLIPBOARD,
+  AI,
+  BASICS,
+];
 const CALLS = new Map<string, ApiCall>(GROUPS.flatMap(Object.entries));
 
 export const CALL_NAMES = [...CALLS.keys()];

@@ -60,7 +60,7 @@ const evaluate = define(
       );
       if (typeof json === "string" && json.length > LARGEST_VALUE)
         throw new HandeyeError("the page's value is over 20 MB; return it in parts");
-      for (const note of tab.surface.takeNotes()) session.say(`note: ${note}`);
+      for (const note of tab.takeNotes()) session.say(`note: ${note}`);
       return typeof json === "string" ? JSON.parse(json) : undefined;
     });
   },

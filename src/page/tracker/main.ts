@@ -17,6 +17,7 @@ import {
 import { followMessages } from "./messages.ts";
 import { followRequests } from "./requests.ts";
 import { followTimers } from "./timers.ts";
+import { followTools } from "./tools.ts";
 import { restoreWindowListeners } from "./wrap.ts";
 import { followDrawing, followWrites } from "./writes.ts";
 
@@ -31,6 +32,7 @@ followTimers();
 followRequests();
 followMessages();
 followWrites();
+followTools();
 shareHiddenStructure();
 
 answer("watch", (options) => {

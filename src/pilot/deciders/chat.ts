@@ -2,6 +2,7 @@
 
 import { quote } from "../../core/text.ts";
 import { type TextModel, Unfit } from "../../models/text.ts";
+import { argumentsIn } from "../arguments.ts";
 import type { Move } from "../moves.ts";
 import { type Question, WHOLE_PAGE } from "../question.ts";
 import { type Decider, type Decision, MEANINGS, RULES, TYPING_RULES } from "./decider.ts";
@@ -15,7 +16,7 @@ const INSTRUCTIONS = [
   ...TYPING_RULES,
   'Answer with one JSON object: {"move": ..., "text": ..., "evidence": ...}.',
   'move: an operation with the index of an element that has it ("CLICK 3") or the key of an option ("SELECT 7:2"), or one that needs no element ("DONE").',
-  "text: for TYPE_TEXT, the text, or null if the goal does not give it; else null.",
+  "text: for TYPE_TEXT, the text, or null if the goal does not give it. For CALL, the arguments as a JSON object. Else null.",
   "evidence: for DONE, a few words copied exactly from page.text that show the goal met or hold the answer; else null.",
 ].join("\n");
 
@@ -44,6 +45,7 @@ function decisionIn(answer: unknown, moves: Map<string, Move>): Decision {
   const { operation } = move;
   if (operation === "TYPE_TEXT")
     return { ...move, text: typeof text === "string" || typeof text === "number" ? String(text) : undefined };
+  if (operation === "CALL") return { ...move, text: argumentsIn(text) };
   if (operation !== "DONE") return move;
   if (typeof evidence !== "string" || evidence.trim() === "") throw new Unfit("DONE needs evidence from page.text");
   return { ...move, evidence };

@@ -6,6 +6,8 @@ import type { Settings } from "../../core/settings.ts";
 import { jevOf } from "../../models/jev.ts";
 import { ModelError, type Usage } from "../../models/service.ts";
 import { TextModel, textModelOf, textSetUp } from "../../models/text.ts";
+import { takesArguments } from "../actions.ts";
+import { writeArguments } from "../arguments.ts";
 import type { Question } from "../question.ts";
 import { writeText } from "../typing.ts";
 import { chatDecider } from "./chat.ts";
@@ -31,9 +33,16 @@ export function deciderFor(settings: Settings, usage: Usage): Decider {
   const chooser = jevDecider(jev, usage);
   const decide = async (question: Question, progress: Progress): Promise<Decision> => {
     const decision = await chooser.decide(question, progress);
+    if (decision.control?.action) {
+      const mayWrite = writer && takesArguments(decision.control.action);
+      return {
+        ...decision,
+        text: mayWrite ? await writeArguments(writer, question, decision.control, progress) : "{}",
+      };
+    }
     if (decision.operation !== "TYPE_TEXT" || !decision.control) return decision;
     if (!writer) throw new ModelError(`This goal needs typing, and Jev writes no text. Set ${textSetUp(settings)}.`);
     return { ...decision, text: await writeText(writer, question, decision.control, progress) };
   };
-  return { room: chooser.room, decide };
+  return { room: chooser.room, cannotWrite: !writer, decide };
 }

@@ -13,10 +13,13 @@ export interface Decision extends Move {
 /** A model that picks one of the moves on offer. */
 export interface Decider {
   readonly room: Room;
+  /** It only picks, so it is not offered an action that needs arguments. */
+  readonly cannotWrite?: boolean;
   decide(question: Question, progress: Progress): Promise<Decision>;
 }
 
 export const MEANINGS: Record<Operation, string> = {
+  CALL: "Call an action that the application declares",
   CLICK: "Click an element: a link, button, tab, suggestion or check mark",
   TYPE_TEXT: "Replace the text of a field",
   SELECT: "Choose an option of a pick-list",
@@ -36,6 +39,7 @@ export const DATA_RULE =
 export const RULES = [
   DATA_RULE,
   "Choose the one next step toward the goal, and do nothing that the goal does not call for.",
+  "Where an action does what is needed, call it rather than click or type. What it gives back shows in page.text.",
   "Leave alone what is right already: a filled field, a check mark, a chosen option.",
   "Fill in a form before submitting it. After typing into a field that suggests entries, click the suggestion that fits.",
   "An element that is off_screen can be used as it is.",

@@ -19,9 +19,9 @@ function needsTarget(moves: Map<string, Move>): boolean {
 function criterionOf(key: string, { state }: Question): object {
   const element = state.elements[Number.parseInt(key, 10) - 1];
   if (!element) return { element: "the page as a whole" };
-  const { label, value, role, context, checked, selected, expanded, tried, options } = element;
+  const { label, value, role, context, meaning, checked, selected, expanded, tried, options } = element;
   const name = options ? `${label}: ${options[key]}` : label;
-  return { element: name, current_value: value ?? "", role, context, checked, selected, expanded, tried };
+  return { element: name, current_value: value ?? "", role, context, meaning, checked, selected, expanded, tried };
 }
 
 function questionsOf(question: Question): Questions {

@@ -2,6 +2,7 @@
 
 import pLimit from "p-limit";
 import { HandeyeError } from "../../core/errors.ts";
+import { isRecord } from "../../core/json.ts";
 import { Progress } from "../../core/progress.ts";
 import { quote } from "../../core/text.ts";
 import { RequestTooLarge } from "../../models/service.ts";
@@ -10,7 +11,7 @@ import { today } from "../question.ts";
 import { inventionsIn } from "./grounding.ts";
 import { type Conflict, halvesOf, merged, type Part, partsOf, withoutGaps } from "./parts.ts";
 import type { Reading } from "./reading.ts";
-import { isRecord, type Shape } from "./shape.ts";
+import type { Shape } from "./shape.ts";
 
 const PART_SIZE = 14_000;
 const MOST_PARTS = 40;

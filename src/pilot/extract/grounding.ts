@@ -1,8 +1,8 @@
 /** Finds values that a model has made up: figures and words that the page does not hold. */
 
+import { isRecord } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import { LOCALES, wordsIn } from "../words.ts";
-import { isRecord } from "./shape.ts";
 
 const FIGURE = /(\d+(?:[.,'’ \u00a0\u202f]\d+)*) ?(%|[kmb]n?\b|thousand|million|billion)?/gi;
 const SCALES: Record<string, number> = { "%": 0.01, k: 1e3, t: 1e3, m: 1e6, b: 1e9 };

@@ -1,7 +1,7 @@
 /** A long page in parts, and the parts' answers as one. */
 
 import { isDeepStrictEqual } from "node:util";
-import { isRecord } from "./shape.ts";
+import { isRecord } from "../../core/json.ts";
 
 export interface Part {
   /** The end of the part before, and the start of the next, so that a record at a seam is seen whole. */

@@ -2,7 +2,8 @@
 
 import type { ErrorObject } from "ajv";
 import { messageOf, UsageError } from "../../core/errors.ts";
-import { quote, shorten } from "../../core/text.ts";
+import { isRecord, parseJson } from "../../core/json.ts";
+import { quote } from "../../core/text.ts";
 
 type Schema = Record<string, unknown>;
 
@@ -16,9 +17,6 @@ const TYPES = ["string", "number", "integer", "boolean", "null", "object", "arra
 const KEYWORD =
   /^(\$.+|type|title|description|default|examples|enum|const|format|pattern|properties|required|items|definitions|(any|one|all)Of|additionalProperties|uniqueItems|(min|max)(imum|Length|Items))$/;
 const OF_THE_WHOLE = new Set(["required", "minItems", "minProperties", "contains", "anyOf", "oneOf"]);
-
-export const isRecord = (value: unknown): value is Schema =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** `{"type": "string", "title": "string"}` is an example with two fields. */
 function isJsonSchema(given: unknown): given is Schema {
@@ -52,23 +50,15 @@ function schemaFromExample(example: unknown): Schema {
   return example ? { type: "string", description: `Like, or described as: ${example}` } : { type: "string" };
 }
 
-function describeFault({ instancePath, message, params }: ErrorObject): string {
-  const named = params.additionalProperty ?? params.allowedValues;
-  return `${quote(instancePath || "/", 80)} ${message}${named ? ` (${shorten(JSON.stringify(named), 100)})` : ""}`;
-}
-
 export async function shapeOf(text: string): Promise<Shape> {
-  let given: unknown;
-  try {
-    given = JSON.parse(text);
-  } catch {}
+  const given = parseJson(text);
   if (typeof given !== "object" || given === null)
     throw new UsageError(
       'schema is no JSON object or array. Give a JSON Schema, or an example such as {"name":"string","price":0}.',
     );
   const schema = isJsonSchema(given) ? given : schemaFromExample(given);
 
-  const { compile } = await import("./validator.ts");
+  const { compile, describeFault } = await import("../../schemas/validator.ts");
   try {
     const validate = compile(schema);
     const isExcused = ({ keyword, instancePath }: ErrorObject): boolean =>

@@ -11,6 +11,7 @@ const GOES_ON =
 /** Whether the goal or the screen leaves no other choice. */
 export function isForegone(move: Move, { controls }: Scene, goal: string): boolean {
   const { operation, control } = move;
+  if (operation === "CALL") return false;
   if (!control || (operation !== "CLICK" && operation !== "SELECT")) return true;
   const chosen = optionOf(move) ?? control.name;
   const choices = control.options ?? controls.filter(({ role }) => role === control.role).map(({ name }) => name);

@@ -32,6 +32,28 @@ function spanIn(goal: string, text: string): [number, number] | undefined {
   return undefined;
 }
 
+/** Gives nothing if the model has made one up, which is then neither stored nor replayed. */
+function storedArguments(json: string, goal: string, { lines }: Scene, meaning = ""): StoredStep["args"] {
+  const shown = [meaning, ...lines].join("\n");
+  const stored: NonNullable<StoredStep["args"]> = {};
+  for (const [name, value] of Object.entries(JSON.parse(json))) {
+    if (typeof value === "object") return undefined;
+    const typed = typeof value === "boolean" ? undefined : spanIn(goal, String(value));
+    if (typed) stored[name] = { typed, isNumber: typeof value === "number" };
+    else if (typeof value === "boolean" || spanIn(shown, String(value))) stored[name] = { value };
+    else return undefined;
+  }
+  return stored;
+}
+
+function argumentsOf({ args }: StoredStep, goal: string): string | undefined {
+  const values = Object.entries(args ?? {}).map(([name, stored]) => {
+    if (!("typed" in stored)) return [name, stored.value];
+    return [name, (stored.isNumber ? Number : String)(goal.slice(...stored.typed))];
+  });
+  return args && JSON.stringify(Object.fromEntries(values));
+}
+
 const isSameStep = (a: StoredStep, b: StoredStep): boolean =>
   a.operation === b.operation && a.role === b.role && a.name === b.name && a.context === b.context;
 
@@ -96,7 +118,8 @@ export class Memory {
       ...{ operation, role: control?.role, name: control?.name, context: control?.context },
       nth: control?.nth || undefined,
       option: optionOf(move),
-      typed: text === undefined ? undefined : spanIn(this.goal, text),
+      typed: text === undefined || operation === "CALL" ? undefined : spanIn(this.goal, text),
+      args: text && operation === "CALL" ? storedArguments(text, this.goal, scene, control?.meaning) : undefined,
       screen: this.fingerprintOf(scene),
       day: "day" in move ? move.day : today(),
     };
@@ -130,8 +153,9 @@ export class Memory {
     const operation = ACTIONS.find((action) => action === step.operation);
     const control = controlLike(scene, step);
     const option = step.option === undefined ? undefined : (control?.options?.indexOf(step.option) ?? -1);
-    const text = step.typed && this.goal.slice(...step.typed);
-    const isWhole = (control || step.role === undefined) && option !== -1 && (operation !== "TYPE_TEXT" || text);
+    const text = step.typed ? this.goal.slice(...step.typed) : argumentsOf(step, this.goal);
+    const needsText = operation === "TYPE_TEXT" || operation === "CALL";
+    const isWhole = (control || step.role === undefined) && option !== -1 && (!needsText || text);
     return operation && isWhole ? { operation, control, option, text, day: step.day } : undefined;
   }
 

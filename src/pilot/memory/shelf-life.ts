@@ -34,7 +34,10 @@ function isDate(text: string): boolean {
 /** A time that the goal does not give is chosen anew each time, and such a date each day. */
 export function hasGoneStale(step: StoredStep, goal: string, day: string): boolean {
   const typed = step.typed && goal.slice(...step.typed);
-  const texts = [step.name, step.context, step.option, typed].flatMap((text) => (text ? fold(text) : []));
+  const args = Object.values(step.args ?? {}).map((arg) =>
+    "typed" in arg ? goal.slice(...arg.typed) : String(arg.value),
+  );
+  const texts = [step.name, step.context, step.option, typed, ...args].flatMap((text) => (text ? fold(text) : []));
   const wanted = fold(goal);
   if (texts.some((text) => text.match(TIME_OF_DAY)?.some((time) => !holdsWords(wanted, time)))) return true;
   // In "2 seats for tomorrow", the day may be the 2nd by chance.

@@ -11,6 +11,7 @@ const VERSION = 1;
 const RUNS_KEPT = 500;
 const FILE_NAME = /^[\da-f]{32}\.json$/;
 
+const Span = z.tuple([z.int(), z.int()]);
 const Step = z.object({
   operation: z.string(),
   role: z.string().optional(),
@@ -19,7 +20,11 @@ const Step = z.object({
   nth: z.int().optional(),
   option: z.string().optional(),
   /** Where the typed text stands in the goal: its start and end. */
-  typed: z.tuple([z.int(), z.int()]).optional(),
+  typed: Span.optional(),
+  /** The arguments of a call: each a place in the goal, or a value that the screen gave. */
+  args: z
+    .record(z.string(), z.union([z.object({ typed: Span, isNumber: z.boolean() }), z.object({ value: z.unknown() })]))
+    .optional(),
   /** A hash of the text and elements that it was decided on. */
   screen: z.string(),
   /** The day on which a model decided it. */

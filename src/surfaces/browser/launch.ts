@@ -23,7 +23,7 @@ const FEATURES_OFF = [
   "RenderDocument",
 ];
 
-/** Nothing here may change what a page does: it only keeps the browser quiet, and awake in the background. */
+/** But for WebMCP, nothing here may change what a page does: it only keeps the browser quiet, and awake in the background. */
 const FLAGS = [
   "--remote-debugging-pipe",
   "--no-startup-window",
@@ -47,6 +47,7 @@ const FLAGS = [
   "--disable-dev-shm-usage",
   "--hide-crash-restore-bubble",
   "--no-pings",
+  "--enable-features=WebMCP",
   `--disable-features=${FEATURES_OFF}`,
 ];
 

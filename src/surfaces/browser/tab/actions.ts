@@ -6,11 +6,13 @@ import type { Point } from "../../../core/geometry.ts";
 import type { Action, Place, Receipt } from "../../../core/surface.ts";
 import type { EditPlan } from "../../../page/agent/act/steps.ts";
 import type { InputKind } from "../../../page/agent/act/watch.ts";
+import { callTool } from "./calling.ts";
 import { type Dialog, readAction } from "./dialog.ts";
 import { holdKey, pressChord, pressKey } from "./keyboard.ts";
 import { navigate } from "./navigation.ts";
 import { carryToTop, pointOnScreen } from "./pointing.ts";
 import type { StepRun } from "./step-run.ts";
+import type { WebTool } from "./web-tools.ts";
 import type { World } from "./world.ts";
 
 type ActionOf<Verb> = Extract<Action, { do: Verb }>;
@@ -222,7 +224,7 @@ async function type(run: StepRun, action: ActionOf<"type">): Promise<void> {
   });
 }
 
-async function dispatch(run: StepRun, action: Action): Promise<void> {
+async function dispatch(run: StepRun, action: Exclude<Action, { do: "call" }>): Promise<void> {
   switch (action.do) {
     case "click":
     case "double_click":
@@ -271,6 +273,7 @@ export async function perform(run: StepRun, action: Action): Promise<Receipt> {
     await answerDialog(run, activity.dialog, { do: "press", chord: { modifiers: [], key: "Escape" } });
   }
   if (activity.dialog) return answerDialog(run, activity.dialog, action);
+  if (action.do === "call") return callTool(run, action.action as WebTool, action.args);
   await dispatch(run, action);
   if (run.log.fileChooser) {
     run.log.effects.push({ kind: "dialog" });

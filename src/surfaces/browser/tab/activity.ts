@@ -20,6 +20,7 @@ export class StepLog {
   /** Frames that have a new document, whose loading is still to be waited for. */
   readonly arrivals = new Set<string>();
   hasNewDocument = false;
+  hasSentForm = false;
   /** Tabs, downloads and scripts that are under way, each with its label. */
   readonly underWay = new Map<unknown, string>();
   /** Why the page that was asked for did not come. */
@@ -176,6 +177,7 @@ export class Activity {
     session.on("Page.frameRequestedNavigation", ({ frameId, url, reason, disposition }) => {
       if (disposition !== "currentTab") return;
       if (reason === "anchorClick" || reason.startsWith("formSubmission")) this.step?.frames.add(frameId);
+      if (this.step && reason.startsWith("formSubmission")) this.step.hasSentForm = true;
       const request = { url, hasStarted: false };
       this.navigating.set(frameId, request);
       setTimeout(() => {

@@ -6,6 +6,7 @@ import type { Gate } from "./gate.ts";
 import type { Faults } from "./logs/faults.ts";
 import type { Mouse } from "./mouse.ts";
 import type { Patience } from "./patience.ts";
+import type { WebTools } from "./web-tools.ts";
 import type { World } from "./world.ts";
 
 /** What the pieces of a tab share. */
@@ -18,6 +19,7 @@ export interface TabParts {
   gate: Gate;
   mouse: Mouse;
   faults: Faults;
+  webTools: WebTools;
   /** The documents that were on screen at the last look. */
   shown: World[];
   /** The documents that still watch a step, because a dialog cut that step short. */

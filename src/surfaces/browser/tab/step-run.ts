@@ -114,7 +114,8 @@ export class StepRun {
     }
   }
 
-  receipt(): Receipt {
+  /** With `isAcknowledged`, it is known without the page's report that the action has arrived. */
+  receipt(isAcknowledged = false): Receipt {
     const { log, actor, parts } = this;
     const reports = [...this.reports.values()];
     const refusal = reports.find((report) => report.refusal)?.refusal;
@@ -125,7 +126,7 @@ export class StepRun {
       : [...log.frames].flatMap((frameId) => parts.activity.describeNavigation(frameId));
     const effects = [...log.effects, ...reports.flatMap((report) => report.effects)];
     if (navigations.length > 0) effects.push({ kind: "request", detail: "a navigation has begun" });
-    if (effects.length === 0 && !own && this.pending.length > 0)
+    if (effects.length === 0 && !own && !isAcknowledged && this.pending.length > 0)
       throw new DeliveryUnknown(`still waiting for ${this.pending[0]}; look before you repeat it`);
     const stillHere = [...this.reports].flatMap(([world, report]) => (world.isGone ? [] : report));
     return {

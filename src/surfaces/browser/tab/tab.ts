@@ -34,6 +34,7 @@ import { reveal } from "./pointing.ts";
 import { TabScripting } from "./scripting.ts";
 import { Look } from "./seeing.ts";
 import { StepRun } from "./step-run.ts";
+import { type WebTool, WebTools } from "./web-tools.ts";
 import { DocumentGone } from "./world.ts";
 
 /** How a tab is reached. Whatever can give this can stand in for a browser of our own. */
@@ -78,13 +79,14 @@ export class Tab implements Surface {
     const { allowHosts } = owner.settings;
     const fence = (each: Session): Promise<unknown>[] =>
       allowHosts ? [fenceSockets(each, allowHosts).catch(() => {})] : [];
+    const webTools = new WebTools(mainFrameId, (frameId) => this.hasFrame(frameId));
     const frames = new Frames(session, mainFrameId, {
       prepare: (each) => {
         this.activity.follow(each);
         this.network.follow(each);
         // A tab in the background then has the focus and draws frames, as one in front does.
         const focus = each.send("Emulation.setFocusEmulationEnabled", { enabled: true });
-        return [focus, ...this.logs.follow(each), gate.follow(each), ...fence(each)];
+        return [focus, ...this.logs.follow(each), gate.follow(each), webTools.follow(each), ...fence(each)];
       },
       prepareWorker: (each) => [
         this.logs.requestLog.follow(each),
@@ -103,6 +105,7 @@ export class Tab implements Surface {
       gate,
       mouse: new Mouse(session),
       faults: this.logs.faults,
+      webTools,
       shown: [],
       watching: [],
     };
@@ -202,6 +205,10 @@ export class Tab implements Surface {
     }
   }
 
+  async actions(): Promise<WebTool[]> {
+    return this.parts.webTools.all;
+  }
+
   async reveal(key: string, progress: Progress): Promise<UiNode | undefined> {
     const { dialog } = this.activity;
     if (dialog) {
@@ -284,6 +291,6 @@ export class Tab implements Surface {
     const { title, ...view } = await patience.answer(look.at(root?.world ?? main, root?.key), progress, readsAll);
     if (!readsAll) this.parts.shown = look.worlds;
     if (!root) this.title = { url: this.activity.url, text: title };
-    return { ...this.describe(), ...view, document: String(main.serial) };
+    return { ...this.describe(), ...view, actions: this.parts.webTools.all, document: String(main.serial) };
   }
 }

@@ -1,0 +1,75 @@
+/** The `call` step. */
+
+import { argumentsFromWords } from "../../core/argument-words.ts";
+import { type DeclaredAction, signatureOf } from "../../core/declared.ts";
+import { HandeyeError } from "../../core/errors.ts";
+import { type JsonObject, parseJson, showName } from "../../core/json.ts";
+import { fold } from "../../core/search.ts";
+import type { Judgement, Step } from "../../core/step.ts";
+import { quote } from "../../core/text.ts";
+import { faultIn } from "../../schemas/arguments.ts";
+import type { Attempt } from "../attempt.ts";
+
+const NAMES_LISTED = 8;
+
+/** By its name, or by its line as copied from a snapshot. */
+export function actionNamed(actions: DeclaredAction[], on: string): DeclaredAction | undefined {
+  const [, copied = ""] = /^\s*(?:action\s+)?("(?:[^"\\]|\\.)*"|[^\s(]+)\s*(?:\(|$)/.exec(on) ?? [];
+  return actions.find(({ name }) => name === on) ?? actions.find(({ name }) => showName(name) === copied);
+}
+
+function unknownAction(actions: DeclaredAction[], on: string): HandeyeError {
+  if (actions.length === 0) return new HandeyeError("it declares no action now; take a snapshot to see what is there");
+  const words = fold(on).match(/[\p{L}\p{N}]+/gu) ?? [];
+  const likeness = ({ name, summary }: DeclaredAction): number =>
+    words.filter((word) => fold(`${name} ${summary.slice(0, 200)}`).includes(word)).length;
+  const closest = actions.toSorted((a, b) => likeness(b) - likeness(a)).slice(0, NAMES_LISTED);
+  const names = closest.map(({ name }) => showName(name)).join(", ");
+  return new HandeyeError(
+    `there is no action ${quote(on, 80)} now; there ${actions.length > 1 ? "are" : "is"} ${names}${actions.length > closest.length ? " and more" : ""}`,
+  );
+}
+
+async function checkedArguments({ args, values }: Step, action: DeclaredAction): Promise<JsonObject> {
+  const given = (typeof args === "string" ? parseJson(args) : args) as JsonObject | undefined;
+  const taken = given ?? argumentsFromWords(values ?? [], action.schema);
+  const fault = await faultIn(taken, action.schema);
+  if (fault) throw new HandeyeError(`${fault}; its form is ${signatureOf(action)}`);
+  return taken;
+}
+
+/** Without `mayNeedConfirmation`, an action that anyone would have to agree to is refused. */
+export async function callAction(attempt: Attempt, step: Step, mayNeedConfirmation = true): Promise<Judgement> {
+  const { id, surface, secrets, calls } = attempt.target;
+  if (!surface.actions)
+    throw new HandeyeError(`[${id}] declares no actions; use click and type, or see list_targets for an app`);
+  const actions = await surface.actions(attempt.progress.allow(attempt.progress.patienceMs));
+  const action = actionNamed(actions, step.on as string);
+  if (!action) throw unknownAction(actions, step.on as string);
+  const { name, confirmer, whyDisabled } = action;
+  attempt.subject = showName(name);
+  attempt.meant.action = { name };
+
+  calls.requireAnswered(name);
+  if (action.isDisabled)
+    throw new HandeyeError(
+      `it is disabled${whyDisabled ? `: ${quote(whyDisabled, 200)}` : ""}; do first what it is waiting for`,
+    );
+  const args = await checkedArguments(step, action);
+  attempt.meant.action.args = args;
+  const [secret] = secrets.storedIn(JSON.stringify(args));
+  if (secret) throw new HandeyeError(`{{${secret}}} is filled in only by a type step, so type it into its field`);
+  if (confirmer && !mayNeedConfirmation) throw new HandeyeError("it needs confirmation");
+  if (confirmer === "caller" && !step.confirm)
+    throw new HandeyeError(
+      "it is consequential, so it needs your confirmation; if the user wants this, repeat it with confirm set to true",
+    );
+
+  const { answer, later, mishap } = await attempt.perform({ do: "call", action, args });
+  if (later) {
+    attempt.lateAnswer = calls.follow(name, later);
+    return { verdict: later.isPending ? "pending" : "changed", detail: later.reason };
+  }
+  attempt.result = calls.keep(name, answer?.result);
+  return mishap ? { verdict: "no_match", detail: mishap } : { verdict: "changed" };
+}
