@@ -7,7 +7,9 @@ import { createUser } from "../test/support/handeye.js";
 import { openWorkFile, startOpenWork } from "../test/support/openwork.js";
 import { median, table } from "./report.js";
 
-const CALLS_IN_ROUND = 40;
+/** Short turns, so that both meet the same load. */
+const CALLS_IN_TURN = 10;
+const TURNS_IN_ROUND = 10;
 
 const openWork = (version) => async (user) => {
   const file = openWorkFile(user.root);
@@ -41,17 +43,17 @@ async function measure(start, rounds) {
   const samples = { ours: [], theirs: [] };
   try {
     // The first round warms up.
-    for (let round = 0; round <= rounds; round++)
+    for (let turn = -TURNS_IN_ROUND; turn < rounds * TURNS_IN_ROUND; turn++)
       for (const [name, way] of Object.entries(ways)) {
         await agent.call("open", { target: app.title });
-        for (let count = 0; count < CALLS_IN_ROUND; count++) {
+        for (let count = 0; count < CALLS_IN_TURN; count++) {
           const args = app.argsFor(count % 2);
           const started = performance.now();
           const replies = await way(args);
           const ms = performance.now() - started;
           const text = replies.map((reply) => reply.text).join("\n");
           if (!text.includes(`/session/${Object.values(args)[0]}`)) throw new Error(`No new route in: ${text}`);
-          if (round > 0) samples[name].push({ ms, tokens: encode(text).length });
+          if (turn >= 0) samples[name].push({ ms, tokens: encode(text).length });
         }
       }
   } finally {

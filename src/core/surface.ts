@@ -218,7 +218,8 @@ export interface Surface {
   /** Events since the last call that the user should hear of, such as an alert. */
   takeNotes(): string[];
   close(progress: Progress): Promise<void>;
-  actions?(progress: Progress): Promise<DeclaredAction[]>;
+  /** With `mayBeAsSeen`, those of the last look will do, if the target itself refuses what no longer fits. */
+  actions?(progress: Progress, mayBeAsSeen?: boolean): Promise<DeclaredAction[]>;
   capture?(request: CaptureRequest, progress: Progress): Promise<Picture>;
   frame?(knownStamp: string | undefined, progress: Progress): Promise<Frame>;
   /** Asks for the keyboard's focus, and notes it if that is denied. */

@@ -1,6 +1,6 @@
 /** The file of the user's secrets. */
 
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
@@ -23,9 +23,9 @@ export function readSecrets(home: string): Secret[] {
   const file = secretsFile(home);
   let content: { version?: unknown } | undefined;
   try {
+    if (!statSync(file, { throwIfNoEntry: false })) return [];
     content = JSON.parse(new TextDecoder().decode(readFileSync(file)));
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return [];
     if (codeOf(error))
       throw new HandeyeError(`${quote(file)} cannot be read (${codeOf(error)}). Check its permissions.`);
   }

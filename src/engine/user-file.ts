@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { codeOf, HandeyeError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 
@@ -6,9 +6,10 @@ import { quote } from "../core/text.ts";
 export function readUserFile(file: string): string | undefined {
   let text: string;
   try {
+    // Mostly there is none, and an error is dear for each call.
+    if (!statSync(file, { throwIfNoEntry: false })) return undefined;
     text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return undefined;
     const isEncoding = error instanceof TypeError;
     throw new HandeyeError(
       `${quote(file)} ${isEncoding ? "is not UTF-8 text. Save it as UTF-8." : `cannot be read (${codeOf(error)}). Check the path and its permissions.`}`,

@@ -49,8 +49,23 @@ export class Control {
     return [...this.actions.values()].map((action) => action.onWire(this.busy?.name === action.name));
   }
 
-  async snapshot(): Promise<JsonObject> {
-    const { route, narration = "" } = await this.look();
+  /** An action that has run has not failed because the state cannot be given. */
+  async after(): Promise<JsonObject> {
+    try {
+      const state = await this.look();
+      // Only what the snapshot lacks.
+      const availableAffordances = [...this.actions.values()].flatMap(({ name, availability }) =>
+        availability.reason ? { id: name, availability } : [],
+      );
+      const context = { revision: this.revision, resources: this.resourcesOf(state), availableAffordances };
+      return { revision: this.revision, after: { snapshot: await this.snapshot(state), context } };
+    } catch {
+      return { revision: this.revision };
+    }
+  }
+
+  async snapshot(known?: JsonObject): Promise<JsonObject> {
+    const { route, narration = "" } = known ?? (await this.look());
     const { busy } = this;
     return {
       version: BRIDGE_VERSION,
@@ -64,7 +79,7 @@ export class Control {
   }
 
   async context(): Promise<JsonObject> {
-    const { route = "/", narration: _, ...state } = await this.look();
+    const state = await this.look();
     const availableAffordances = [...this.actions.values()].map((action) => {
       const { id, kind, label, args, effects, requiresConfirmation } = action.onWire(false);
       return {
@@ -77,14 +92,14 @@ export class Control {
       schemaVersion: 1,
       revision: this.revision,
       capturedAt: new Date().toISOString(),
-      screen: { kind: "other", route },
+      screen: { kind: "other", route: state.route ?? "/" },
       execution: {
         queries: "parallel",
         commands: "serialized",
         busyCommandId: this.busy?.name ?? null,
         busyActor: this.busy?.actor ?? null,
       },
-      resources: [{ ref: `screen:${route}`, kind: "screen", title: this.app.name, provider: PROVIDER, state }],
+      resources: this.resourcesOf(state),
       availableAffordances,
       contributions: [],
     };
@@ -101,12 +116,15 @@ export class Control {
       if (fault) throw new Refusal("invalid-args", `Invalid arguments: ${fault}`);
       if (action.isQuery) requireAvailable(action);
       const result = await (action.isQuery ? action.declared.run(value) : this.command(action, value, request));
-      await this.look().catch(() => {});
-      return { ok: true, id, result: asJson(result), revision: this.revision, effects: action.effects };
+      return { ok: true, id, result: asJson(result), effects: action.effects };
     } catch (error) {
       const code = error instanceof Refusal ? error.code : "failed";
-      return { ok: false, id, error: messageOf(error), code, revision: this.revision };
+      return { ok: false, id, error: messageOf(error), code };
     }
+  }
+
+  private resourcesOf({ route = "/", narration: _, ...state }: JsonObject): JsonObject[] {
+    return [{ ref: `screen:${route}`, kind: "screen", title: this.app.name, provider: PROVIDER, state }];
   }
 
   /** The revision rises whenever the state or the choice of actions is found changed. Narration does not count. */

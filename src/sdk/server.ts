@@ -19,13 +19,17 @@ function routesOf(control: Control): Map<string, Route> {
     const { ok, result, error } = await control.call({ id: actionId, args });
     return { ok, actionId, result, error };
   };
+  // `after` is our addition, which saves the caller two requests.
+  const afford =
+    (kind: "query" | "command"): Route =>
+    async (body) => ({ ...(await control.call(body, kind)), ...(await control.after()) });
   return new Map<string, Route>([
     ["GET /snapshot", async () => ({ ok: true, ...(await control.snapshot()) })],
     ["GET /actions", () => ({ ok: true, actions: control.list() })],
     ["GET /context", async () => ({ ok: true, context: await control.context() })],
     ["POST /execute", execute],
-    ["POST /query", (body) => control.call(body, "query")],
-    ["POST /command", (body) => control.call(body, "command")],
+    ["POST /query", afford("query")],
+    ["POST /command", afford("command")],
   ]);
 }
 

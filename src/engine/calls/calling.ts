@@ -12,51 +12,59 @@ import type { Attempt } from "../attempt.ts";
 
 const NAMES_LISTED = 8;
 
+/** The step does not fit the actions as they were read. */
+class Misfit extends HandeyeError {}
+
 /** By its name, or by its line as copied from a snapshot. */
 export function actionNamed(actions: DeclaredAction[], on: string): DeclaredAction | undefined {
   const [, copied = ""] = /^\s*(?:action\s+)?("(?:[^"\\]|\\.)*"|[^\s(]+)\s*(?:\(|$)/.exec(on) ?? [];
   return actions.find(({ name }) => name === on) ?? actions.find(({ name }) => showName(name) === copied);
 }
 
-function unknownAction(actions: DeclaredAction[], on: string): HandeyeError {
-  if (actions.length === 0) return new HandeyeError("it declares no action now; take a snapshot to see what is there");
+function unknownAction(actions: DeclaredAction[], on: string): string {
+  if (actions.length === 0) return "it declares no action now; take a snapshot to see what is there";
   const words = fold(on).match(/[\p{L}\p{N}]+/gu) ?? [];
   const likeness = ({ name, summary }: DeclaredAction): number =>
     words.filter((word) => fold(`${name} ${summary.slice(0, 200)}`).includes(word)).length;
   const closest = actions.toSorted((a, b) => likeness(b) - likeness(a)).slice(0, NAMES_LISTED);
   const names = closest.map(({ name }) => showName(name)).join(", ");
-  return new HandeyeError(
-    `there is no action ${quote(on, 80)} now; there ${actions.length > 1 ? "are" : "is"} ${names}${actions.length > closest.length ? " and more" : ""}`,
-  );
+  return `there is no action ${quote(on, 80)} now; there ${actions.length > 1 ? "are" : "is"} ${names}${actions.length > closest.length ? " and more" : ""}`;
 }
 
 async function checkedArguments({ args, values }: Step, action: DeclaredAction): Promise<JsonObject> {
   const given = (typeof args === "string" ? parseJson(args) : args) as JsonObject | undefined;
   const taken = given ?? argumentsFromWords(values ?? [], action.schema);
   const fault = await faultIn(taken, action.schema);
-  if (fault) throw new HandeyeError(`${fault}; its form is ${signatureOf(action)}`);
+  if (fault) throw new Misfit(`${fault}; its form is ${signatureOf(action)}`);
   return taken;
+}
+
+async function chosen(attempt: Attempt, step: Step, mayBeAsSeen: boolean): Promise<[DeclaredAction, JsonObject]> {
+  const { id, surface, calls } = attempt.target;
+  const actions = await surface.actions?.(attempt.progress.allow(attempt.progress.patienceMs), mayBeAsSeen);
+  if (!actions)
+    throw new HandeyeError(`[${id}] declares no actions; use click and type, or see list_targets for an app`);
+  const action = actionNamed(actions, step.on as string);
+  if (!action) throw new Misfit(unknownAction(actions, step.on as string));
+  const { name, isDisabled, whyDisabled } = action;
+  attempt.subject = showName(name);
+  calls.requireAnswered(name);
+  if (isDisabled)
+    throw new Misfit(
+      `it is disabled${whyDisabled ? `: ${quote(whyDisabled, 200)}` : ""}; do first what it is waiting for`,
+    );
+  return [action, await checkedArguments(step, action)];
 }
 
 /** Without `mayNeedConfirmation`, an action that anyone would have to agree to is refused. */
 export async function callAction(attempt: Attempt, step: Step, mayNeedConfirmation = true): Promise<Judgement> {
-  const { id, surface, secrets, calls } = attempt.target;
-  if (!surface.actions)
-    throw new HandeyeError(`[${id}] declares no actions; use click and type, or see list_targets for an app`);
-  const actions = await surface.actions(attempt.progress.allow(attempt.progress.patienceMs));
-  const action = actionNamed(actions, step.on as string);
-  if (!action) throw unknownAction(actions, step.on as string);
-  const { name, confirmer, whyDisabled } = action;
-  attempt.subject = showName(name);
-  attempt.meant.action = { name };
-
-  calls.requireAnswered(name);
-  if (action.isDisabled)
-    throw new HandeyeError(
-      `it is disabled${whyDisabled ? `: ${quote(whyDisabled, 200)}` : ""}; do first what it is waiting for`,
-    );
-  const args = await checkedArguments(step, action);
-  attempt.meant.action.args = args;
+  const { secrets, calls } = attempt.target;
+  // Only a refusal of ours has to rest on a fresh look.
+  const [action, args] = await chosen(attempt, step, mayNeedConfirmation).catch((error) =>
+    error instanceof Misfit ? chosen(attempt, step, false) : Promise.reject(error),
+  );
+  const { name, confirmer } = action;
+  attempt.meant.action = { name, args };
   const [secret] = secrets.storedIn(JSON.stringify(args));
   if (secret) throw new HandeyeError(`{{${secret}}} is filled in only by a type step, so type it into its field`);
   if (confirmer && !mayNeedConfirmation) throw new HandeyeError("it needs confirmation");

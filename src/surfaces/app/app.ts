@@ -23,6 +23,8 @@ interface Run {
   hasContext: boolean;
   serial: number;
   state?: AppState;
+  /** That state has come with an answer, in this very turn of the event loop. */
+  isFresh?: boolean;
   /** What the caller last saw, which its next command is meant for. */
   seen?: AppState;
   /** The last command, if the app refused it for having moved on. */
@@ -83,8 +85,10 @@ export class App implements Surface {
     return { ...view, nodes: matches ? keepOnly(nodes, matches.nodes) : nodes, matches: matches?.count };
   }
 
-  async actions(progress: Progress): Promise<AppAction[]> {
-    return (await this.read(progress)).state.actions;
+  async actions(progress: Progress, mayBeAsSeen = false): Promise<AppAction[]> {
+    const run = mayBeAsSeen ? await this.connect(progress) : undefined;
+    const seen = run?.outrun === undefined ? run?.seen : undefined;
+    return (seen ?? (await this.read(progress)).state).actions;
   }
 
   async reveal(): Promise<undefined> {
@@ -118,6 +122,7 @@ export class App implements Surface {
   }
 
   private async read(progress: Progress): Promise<{ run: Run; state: AppState; isOld?: boolean }> {
+    if (this.run?.isFresh) return { run: this.run, state: this.run.state as AppState };
     const run = await this.connect(progress);
     const fallback = run.owed === undefined ? undefined : run.state;
     const patience = fallback ? progress.allow(WHILE_ASKING_MS) : progress;
@@ -134,6 +139,17 @@ export class App implements Surface {
     }
   }
 
+  private async post(run: Run, route: string, json: string): Promise<Answer> {
+    run.isFresh = false;
+    const response = await run.bridge.post(route, json);
+    const after = response.body?.after;
+    if (isRecord(after) && isRecord(after.snapshot) && isRecord(after.context)) {
+      Object.assign(run, { state: stateIn(after.snapshot, after.context), isFresh: true });
+      setImmediate(() => Object.assign(run, { isFresh: false }));
+    }
+    return answerIn(response);
+  }
+
   private async send(run: Run, { name, isQuery }: AppAction, args: JsonObject): Promise<Answer> {
     // An app that never rests would refuse every command, so one that is repeated on the same route goes through.
     const insists = run.outrun === name && run.seen?.route === run.state?.route;
@@ -146,13 +162,13 @@ export class App implements Surface {
       throw new HandeyeError(
         `an app takes ${LONGEST_REQUEST} characters in a call, and this has ${json.length}; shorten it`,
       );
-    if (isQuery) return answerIn(await run.bridge.post(route, json));
+    if (isQuery) return this.post(run, route, json);
 
     // A second command would wait behind the app's question, and run unwatched after it.
     if (run.owed) throw new HandeyeError(`the app runs one command at a time, and ${run.owed} is pending; use wait`);
     Object.assign(run, { owed: showName(name), outrun: undefined });
     try {
-      return answerIn(await run.bridge.post(route, json));
+      return await this.post(run, route, json);
     } catch (error) {
       if (error instanceof MovedOn) run.outrun = name;
       throw error;

@@ -1,6 +1,7 @@
 /** HTTP to one run of one app. It follows no redirect and uses no proxy. */
 
-import { Agent, request } from "node:http";
+import { Agent, type ClientRequest, type RequestOptions, request } from "node:http";
+import { urlToHttpOptions } from "node:url";
 import { codeOf, DeadlinePassed, DeliveryUnknown, HandeyeError } from "../../core/errors.ts";
 import { isRecord, type JsonObject, parseJson } from "../../core/json.ts";
 import type { Progress } from "../../core/progress.ts";
@@ -33,7 +34,11 @@ class LineCut extends Error {}
 const agent = new Agent({ keepAlive: true, timeout: 4000 });
 
 export class Bridge {
-  constructor(readonly endpoint: Endpoint) {}
+  private readonly address: RequestOptions;
+
+  constructor(readonly endpoint: Endpoint) {
+    this.address = urlToHttpOptions(new URL(endpoint.origin));
+  }
 
   async health(progress: Progress): Promise<Health> {
     const { body } = await this.read("/health", progress);
@@ -68,16 +73,17 @@ export class Bridge {
   }
 
   private async read(route: string, progress: Progress): Promise<Response> {
-    const giveUp = new AbortController();
-    const send = (): Promise<Response> => this.send(route, undefined, giveUp.signal);
+    const open = new Set<ClientRequest>();
+    const send = (): Promise<Response> => this.send(route, undefined, (outgoing) => open.add(outgoing));
     // The app may have just closed a connection that we had kept.
     const reading = send().catch((error) =>
-      error instanceof LineCut && !giveUp.signal.aborted ? send() : Promise.reject(error),
+      error instanceof LineCut && open.size > 0 ? send() : Promise.reject(error),
     );
     try {
       return await progress.race(reading, "");
     } catch (error) {
-      giveUp.abort();
+      for (const outgoing of open) outgoing.destroy();
+      open.clear();
       if (error instanceof LineCut) throw new NotRunning(this.endpoint.name);
       if (!(error instanceof DeadlinePassed)) throw error;
       throw new DeadlinePassed(
@@ -86,8 +92,8 @@ export class Bridge {
     }
   }
 
-  private send(route: string, json?: string, signal?: AbortSignal): Promise<Response> {
-    const { name, origin, token } = this.endpoint;
+  private send(route: string, json?: string, onSent?: (outgoing: ClientRequest) => void): Promise<Response> {
+    const { name, token } = this.endpoint;
     const headers = {
       // The port of a stale file may be another program's by now.
       ...(route !== "/health" && { authorization: `Bearer ${token}` }),
@@ -96,8 +102,9 @@ export class Bridge {
     return new Promise((resolve, reject) => {
       const fail = (error: Error): void =>
         reject(codeOf(error) === "ECONNREFUSED" ? new NotRunning(name) : new LineCut());
+      const { hostname: host, port } = this.address;
       const method = json === undefined ? "GET" : "POST";
-      const outgoing = request(origin + route, { method, headers, agent, signal }, (incoming) => {
+      const outgoing = request({ host, port, path: route, method, headers, agent }, (incoming) => {
         const status = incoming.statusCode as number;
         let text = "";
         incoming.setEncoding("utf8").on("error", fail);
@@ -113,6 +120,7 @@ export class Bridge {
         });
       });
       outgoing.on("error", fail).end(json);
+      onSent?.(outgoing);
     });
   }
 }

@@ -40,10 +40,19 @@ function schemaOf({ inputSchema, args, arguments: alike, requiresArgs, hasPrevie
   return { type: "object", properties: Object.fromEntries(properties), required };
 }
 
-/** From the fields of an action and of the affordance with the same id. */
-function actionOf(fields: JsonObject): AppAction {
-  const { id, label, title, kind, effects, sideEffect, requiresConfirmation, confirmation = "never" } = fields;
-  const { enabled, reason } = recordOf(fields.availability);
+/** `fields` are those of an action, or else of its affordance. */
+function actionOf(fields: JsonObject, affordance: JsonObject): AppAction {
+  const {
+    id,
+    label,
+    title,
+    kind = affordance.kind,
+    effects = affordance.effects,
+    sideEffect,
+    requiresConfirmation,
+  } = fields;
+  const { confirmation = "never", availability } = affordance;
+  const { enabled, reason } = recordOf(availability);
   const description = textOf(fields.description);
   const changesNothing = isRecord(effects)
     ? effects.data !== "write" && effects.ui === "none" && !effects.external
@@ -64,13 +73,19 @@ function actionOf(fields: JsonObject): AppAction {
 }
 
 export function actionsIn(snapshot: JsonObject, context: JsonObject): AppAction[] {
-  const byId = new Map<string, JsonObject>();
-  for (const fields of [...recordsOf(snapshot.actions), ...recordsOf(context.availableAffordances)])
-    if (textOf(fields.id)) byId.set(fields.id as string, { ...byId.get(fields.id as string), ...fields });
-  // The bridge does not run advice, nor what belongs to a tool of the app's own agent.
-  const isCallable = ({ kind, executor }: JsonObject): boolean =>
-    kind !== "guidance" && recordOf(executor).kind !== "tool";
-  return [...byId.values()].filter(isCallable).slice(0, MOST_ACTIONS).map(actionOf);
+  const byId = (list: unknown): Map<unknown, JsonObject> =>
+    new Map(
+      recordsOf(list)
+        .filter(({ id }) => textOf(id))
+        .map((fields) => [fields.id, fields]),
+    );
+  const [actions, affordances] = [byId(snapshot.actions), byId(context.availableAffordances)];
+  return [...new Set([...actions.keys(), ...affordances.keys()])].slice(0, MOST_ACTIONS).flatMap((id) => {
+    const affordance = affordances.get(id) ?? {};
+    // The bridge does not run advice, nor what belongs to a tool of the app's own agent.
+    const isCallable = affordance.kind !== "guidance" && recordOf(affordance.executor).kind !== "tool";
+    return isCallable ? actionOf(actions.get(id) ?? affordance, affordance) : [];
+  });
 }
 
 function stateLine(name: string, value: unknown): UiNode {
