@@ -49,7 +49,9 @@ const FOR_NODE = {
   minifySyntax: true,
   legalComments: "eof",
   // The rest load native code, workers or parts of themselves by path.
-  external: "bufferutil utf-8-validate tesseract.js x11 dbus-native koffi clipboardy @crowecawcaw/xa11y".split(" "),
+  external: "bufferutil utf-8-validate tesseract.js x11 dbus-native koffi clipboardy open @crowecawcaw/xa11y".split(
+    " ",
+  ),
   plugins: [requireBuiltins],
   banner: {
     js: 'import { createRequire as createRequireForLibraries } from "node:module"; const require = createRequireForLibraries(import.meta.url), __filename = import.meta.filename;',
@@ -78,6 +80,7 @@ const { outputFiles } = await build({
   define: {
     TRACKER_BUNDLE: await pageBundle("src/page/tracker/main.ts"),
     AGENT_BUNDLE: await pageBundle("src/page/agent/main.ts"),
+    OPENAI_BUNDLE: await pageBundle("src/page/openai.ts"),
     PRELUDE_BUNDLE: await pageBundle("src/macros/sandbox/prelude.ts"),
     TOOL_LISTING: await toolListing(),
     PACKAGE_VERSION: JSON.stringify(version),

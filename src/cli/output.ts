@@ -2,11 +2,20 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Command } from "commander";
 import { quote } from "../core/text.ts";
+import type { FailureKind } from "../core/views.ts";
 import { HubConnection } from "../hub/connection.ts";
 import { homeOf } from "../hub/settings.ts";
 import type { Image, Reply } from "../tools/tool.ts";
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, pending: 3 };
+
+const EXIT_BY_FAILURE: Record<FailureKind, number> = {
+  bad_argument: EXIT.usage,
+  no_view: 4,
+  tool_error: 5,
+  unauthorized: 6,
+  unreachable: 7,
+};
 
 /** A terminal shows no pictures, so each goes to a file. */
 function saveImage({ base64, mimeType }: Image): string {
@@ -35,13 +44,18 @@ export async function callAndPrint(command: Command, tool: string, args: unknown
 
 /** Also sets the exit status. */
 export function printReply(
-  { text, isError = false, isUsageError, images = [], data, verdicts }: Reply,
+  { text, isError = false, isUsageError, images = [], data, verdicts, failure }: Reply,
   json: boolean | undefined,
 ): void {
   const files = images.map((image) => image.path ?? saveImage(image));
   const unmentioned = files.filter((_, i) => !images[i]?.path).map((file) => `picture saved to ${quote(file)}`);
-  if (json) console.log(JSON.stringify({ ok: !isError, text, ...data, ...(files.length > 0 && { images: files }) }));
-  else (text.startsWith("error: ") && !data ? console.error : console.log)([text, ...unmentioned].join("\n"));
-  if (verdicts?.includes("pending")) process.exitCode = EXIT.pending;
+  if (json)
+    console.log(
+      JSON.stringify({ ok: !isError, text, error: failure, ...data, ...(files.length > 0 && { images: files }) }),
+    );
+  else
+    (text.startsWith("error: ") && (failure || !data) ? console.error : console.log)([text, ...unmentioned].join("\n"));
+  if (failure) process.exitCode = EXIT_BY_FAILURE[failure];
+  else if (verdicts?.includes("pending")) process.exitCode = EXIT.pending;
   else process.exitCode = isUsageError ? EXIT.usage : isError ? EXIT.failed : EXIT.ok;
 }

@@ -1,7 +1,8 @@
 import { Command, CommanderError } from "commander";
-import { codeOf, messageOf } from "../core/errors.ts";
+import { codeOf, messageOf, UsageError } from "../core/errors.ts";
+import { VERSION } from "../core/version.ts";
 import { stopHub } from "../hub/connection.ts";
-import { VERSION } from "../hub/protocol.ts";
+import { addClientCommands } from "./client/command.ts";
 import { addMemoryCommands } from "./memory.ts";
 import { EXIT } from "./output.ts";
 import { addRunCommand } from "./run.ts";
@@ -28,6 +29,7 @@ function addOwnCommands(program: Command): void {
     .description("Drive a small bundled page and show the verdicts")
     .action(async () => (await import("./demo.ts")).runDemo());
   addRunCommand(program);
+  addClientCommands(program);
   addSecretCommands(program);
   addMemoryCommands(program);
   program
@@ -56,6 +58,11 @@ export async function runProgram(): Promise<void> {
     await program.parseAsync();
   } catch (error) {
     if (!(error instanceof CommanderError)) console.error(`error: ${messageOf(error)}`);
-    process.exitCode = error instanceof CommanderError ? error.exitCode && EXIT.usage : EXIT.failed;
+    process.exitCode =
+      error instanceof CommanderError
+        ? error.exitCode && EXIT.usage
+        : error instanceof UsageError
+          ? EXIT.usage
+          : EXIT.failed;
   }
 }

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { HandeyeError } from "../core/errors.ts";
 import { parseHostPattern } from "../core/hosts.ts";
 import { quote } from "../core/text.ts";
-import { changeSecrets, readSecrets, type Secret } from "../engine/secret-store.ts";
+import { type Secret, secretStore } from "../engine/secret-store.ts";
 import { isSecretName } from "../engine/secrets.ts";
 import { homeOf } from "../hub/settings.ts";
 import { print } from "./output.ts";
@@ -39,7 +39,10 @@ async function set(name: string, options: { host: string[] }, command: Command):
   if (value.trim().length < SHORTEST_VALUE || value.length > LONGEST_VALUE)
     throw new HandeyeError(`A secret has ${SHORTEST_VALUE} to ${LONGEST_VALUE} characters. Nothing was stored.`);
   if (/[\0\ufffd]/.test(value)) throw new HandeyeError("The value is not UTF-8 text. Nothing was stored.");
-  await changeSecrets(home(), (secrets) => [...secrets.filter((other) => other.name !== name), { name, hosts, value }]);
+  await secretStore(home()).change((secrets) => [
+    ...secrets.filter((other) => other.name !== name),
+    { name, hosts, value },
+  ]);
   print(command, `stored ${name}; a type step fills in {{${name}}} on ${hosts.join(", ")}`, { name, hosts });
 }
 
@@ -48,12 +51,14 @@ async function remove(name: string, _options: object, command: Command): Promise
     if (secrets.some((secret) => secret.name === name)) return secrets.filter((secret) => secret.name !== name);
     throw new HandeyeError(`There is no secret ${quote(name, 70)}. See: handeye secret list`);
   };
-  await changeSecrets(home(), without);
+  await secretStore(home()).change(without);
   print(command, `removed ${name}`, { name });
 }
 
 function list(_options: object, command: Command): void {
-  const secrets = readSecrets(home()).map(({ name, hosts }) => ({ name, hosts }));
+  const secrets = secretStore(home())
+    .read()
+    .map(({ name, hosts }) => ({ name, hosts }));
   const lines = secrets.map(({ name, hosts }) => `${name} on ${hosts.join(", ")}`);
   print(command, lines.join("\n") || "(no secrets; store one with: handeye secret set NAME --host HOST)", { secrets });
 }

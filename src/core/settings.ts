@@ -1,3 +1,5 @@
+import type { ShellScreenshot } from "./views.ts";
+
 /** One client's settings. They apply to that client's targets. */
 export interface Settings {
   home: string;
@@ -5,6 +7,8 @@ export interface Settings {
   cwd: string;
   /** A macro's file that the user has named in the shell, wherever it lies. */
   namedMacro?: string;
+  /** Set when the user has asked for a view's picture in the shell. */
+  screenshot?: ShellScreenshot;
   /** Unset means: hidden only where there is no display. */
   headless?: boolean;
   browserPath?: string;

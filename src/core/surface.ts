@@ -8,6 +8,7 @@ import type { Progress } from "./progress.ts";
 import type { Devices, Scripting } from "./scripting.ts";
 import type { Settings } from "./settings.ts";
 import type { Direction } from "./step.ts";
+import type { Rendering, ViewRequest } from "./views.ts";
 
 export type TargetKind = "tab" | "window" | "app" | "view";
 
@@ -288,6 +289,8 @@ export interface Provider {
   readonly kind: TargetKind;
   /** Makes a new, empty surface. */
   create?(owner: Owner, progress: Progress): Promise<Surface>;
+  /** Calls a tool, and gives its view once that is ready. */
+  render?(request: ViewRequest, owner: Owner, progress: Progress): Promise<Rendering & { surface: Surface }>;
   /** Starts an installed application by its name, and gives its window. */
   launch?(name: string, settings: Settings, progress: Progress): Promise<Candidate>;
   /** Shows a page in a window of its own, to be tested on. */

@@ -5,6 +5,7 @@ import { fold } from "../core/search.ts";
 import type { Settings } from "../core/settings.ts";
 import type { AppFacts, Candidate, Identity, Owner, Provider, Surface, TargetKind } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
+import type { Rendering, ViewRequest } from "../core/views.ts";
 import { checkUrl } from "./policy.ts";
 import { Secrets } from "./secrets.ts";
 import type { Sight } from "./sight.ts";
@@ -13,6 +14,8 @@ import { Trace, type TraceEntry } from "./trace.ts";
 
 const LEAVE_MS = 3000;
 const ENDED_KEPT = 50;
+/** Each has a page, and maybe a server, of its own. */
+const MOST_VIEWS = 4;
 const GONE_APP: AppFacts = { isReachable: false, problem: "not running" };
 
 /** What a client needs of the engine. */
@@ -71,6 +74,22 @@ export class Client {
     if (!provider?.create) throw new HandeyeError(`A ${kind} cannot be opened here.`);
     const grant = { settings: call.settings };
     return this.hold(this.shared.newId(kind), await provider.create(this.ownerFor(grant), call.progress), grant);
+  }
+
+  /** The new view becomes current, and takes the place of an earlier one of the same tool. */
+  async render(request: ViewRequest, call: Call): Promise<{ target: Target; rendering: Rendering; notes: string[] }> {
+    const provider = this.providers.find((candidate) => candidate.render);
+    if (!provider?.render) throw new HandeyeError("No view can be rendered here.");
+    const grant = { settings: call.settings };
+    const { surface, ...rendering } = await provider.render(request, this.ownerFor(grant), call.progress);
+    const views = this.targets.filter(({ source }) => source !== undefined);
+    const others = views.filter(({ source }) => source !== rendering.source);
+    const outdated = views.filter((view) => !others.slice(1 - MOST_VIEWS).includes(view));
+    const target = this.hold(this.shared.newId("view"), surface, grant);
+    target.source = rendering.source;
+    this.current = target;
+    for (const view of outdated) void this.discard(view);
+    return { target, rendering, notes: outdated.map(({ id }) => `[${id}] was closed to make way for this view`) };
   }
 
   /** This client's targets, then those that nobody holds. */

@@ -37,6 +37,10 @@ const CAPTURE_MS = 30_000;
 const DIAGNOSIS_MS = 2000;
 const DIAGNOSES_KEPT = 20;
 
+export function fitsClients({ width, height, base64 }: Picture): boolean {
+  return Math.max(width, height) <= FOR_CLIENTS.maxSide && base64.length * 0.75 <= FOR_CLIENTS.maxBytes;
+}
+
 function lastPictureOf(target: Target): Omit<Picture, "base64"> {
   if (!target.lastPicture)
     throw new HandeyeError("pixels refer to the last screenshot, and there is none yet; take one first");

@@ -5,7 +5,7 @@ import { fitsHosts } from "../core/hosts.ts";
 import { Redactor } from "../core/redaction.ts";
 import type { Unlock } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
-import { readSecrets, type Secret } from "./secret-store.ts";
+import { type Secret, secretStore } from "./secret-store.ts";
 
 const NAME = String.raw`[A-Za-z_][\w-]{0,63}`;
 const PLACEHOLDER = new RegExp(String.raw`(\\?)\{\{(${NAME})\}\}`, "g");
@@ -30,7 +30,7 @@ export class Secrets {
   private stored: Secret[] = [];
 
   load(home: string): void {
-    this.stored = readSecrets(home);
+    this.stored = secretStore(home).read();
     for (const { name, value } of this.stored) this.redactor.add(value, `{{${name}}}`);
   }
 

@@ -44,6 +44,8 @@ export class Target {
   channel?: Channel;
   /** Those of the call that is running. */
   latestSettings: Settings;
+  /** Of a view: its server and tool. */
+  source?: string;
   /** The last document in which code of an agent has run. */
   scriptedDocument?: string;
   readonly pixels: PixelLayer;

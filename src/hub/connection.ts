@@ -29,6 +29,7 @@ export interface CallOptions {
   caller?: string;
   answerWithinMs?: Request["answerWithinMs"];
   namedMacro?: Settings["namedMacro"];
+  screenshot?: Settings["screenshot"];
   /** Hears each step of a long job as it is made. */
   onProgress?: (line: string) => void;
 }
@@ -51,14 +52,13 @@ export class HubConnection {
   async call(
     tool: string,
     args: unknown = {},
-    { signal, caller = "library", answerWithinMs, onProgress, namedMacro }: CallOptions = {},
+    { signal, caller = "library", answerWithinMs, onProgress, namedMacro, screenshot }: CallOptions = {},
   ): Promise<Reply> {
     const { env = process.env, cwd = process.cwd() } = this.options;
     let socket: Socket;
     let settings: Settings;
     try {
-      settings = readSettings({ ...env }, cwd, this.options.desktop);
-      settings.namedMacro = namedMacro;
+      settings = { ...readSettings({ ...env }, cwd, this.options.desktop), namedMacro, screenshot };
       this.socket ??= this.open(settings.home).catch((error) => {
         this.socket = undefined;
         throw error;

@@ -5,6 +5,7 @@ import { Engine } from "../engine/engine.ts";
 import { AppProvider } from "../surfaces/app/provider.ts";
 import { BrowserProvider } from "../surfaces/browser/provider.ts";
 import { DesktopProvider } from "../surfaces/desktop/provider.ts";
+import { ViewProvider } from "../surfaces/view/provider.ts";
 import { TOOLS } from "../tools/index.ts";
 import { Runner } from "../tools/runner.ts";
 import type { Log } from "./log.ts";
@@ -25,8 +26,9 @@ interface Peer {
 /** Serves every client of one home from one engine. */
 export class Hub {
   private readonly browsers = new BrowserProvider();
-  private readonly engine = new Engine([this.browsers, new DesktopProvider(this.browsers), new AppProvider()], () =>
-    this.lingerIfIdle(),
+  private readonly engine = new Engine(
+    [this.browsers, new DesktopProvider(this.browsers), new AppProvider(), new ViewProvider(this.browsers)],
+    () => this.lingerIfIdle(),
   );
   private readonly peers = new Set<Peer>();
   private readonly named = new Map<string, Runner>();

@@ -4,16 +4,15 @@ import { readFileSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import path from "node:path";
 import { createInterface } from "node:readline";
+import { VERSION } from "../core/version.ts";
 import type { Request } from "../tools/runner.ts";
 import type { Reply } from "../tools/tool.ts";
 
 /** Put here by the build. */
-declare const PACKAGE_VERSION: string;
 declare const BUILD_ID: string;
 
-export const VERSION = PACKAGE_VERSION;
 /** Two builds of one version may differ, as after a `git pull`. */
-export const BUILD = `${PACKAGE_VERSION}+${BUILD_ID}`;
+export const BUILD = `${VERSION}+${BUILD_ID}`;
 
 /** `hello`, `stop` and their answers are understood by every version. */
 export type ToHub =

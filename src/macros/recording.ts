@@ -157,7 +157,7 @@ class Recording {
     step: Step,
     on?: { code: string; isMatch: boolean },
   ): string[] {
-    const device = identity.kind === "tab" ? "uiv.browser" : "uiv.desktop";
+    const device = identity.kind === "window" ? "uiv.desktop" : "uiv.browser";
     const place = on?.code ?? (points[0] && this.point(points[0]));
     switch (step.do) {
       case "goto":

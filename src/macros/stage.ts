@@ -10,7 +10,7 @@ import type { Target } from "../engine/target.ts";
 /** `browser` counts from the corner of the viewport, and `desktop` from that of the screen. */
 export type Scope = "browser" | "desktop";
 
-export const scopeOf = ({ surface }: Target): Scope => (surface.describe().kind === "tab" ? "browser" : "desktop");
+export const scopeOf = ({ surface }: Target): Scope => (surface.describe().kind === "window" ? "desktop" : "browser");
 
 export function scriptingOf({ surface, id }: Target): Scripting {
   if (!surface.scripting)

@@ -1,7 +1,7 @@
 import { type CallToolResult, Server, type ServerContext } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { VERSION } from "../core/version.ts";
 import { HubConnection } from "../hub/connection.ts";
-import { VERSION } from "../hub/protocol.ts";
 import type { Reply } from "../tools/tool.ts";
 import type { Listing } from "./listing.ts";
 

@@ -1,6 +1,6 @@
 import { PNG } from "pngjs";
 import { intersect, type Point, type Rect, roundRect } from "../core/geometry.ts";
-import type { Raster } from "../core/surface.ts";
+import type { Picture, Raster } from "../core/surface.ts";
 
 const JPEG_QUALITIES = [80, 55, 30];
 /** Filters each row against the one above: nearly as small for screens as trying every filter, and far faster. */
@@ -11,6 +11,14 @@ export function decodePng(png: string | Buffer): Raster {
     checkCRC: false,
   });
   return { width, height, data };
+}
+
+/** Whether a PNG is all of one colour. */
+export function isUniform({ base64, width, height }: Pick<Picture, "base64" | "width" | "height">): boolean {
+  // Such a one packs so well that most others need not be unpacked.
+  if (base64.length > 2000 + (width * height) / 25) return false;
+  const bytes = bytesOf(decodePng(base64));
+  return bytes.subarray(4).equals(bytes.subarray(0, -4));
 }
 
 export function bytesOf({ data }: Raster): Buffer {

@@ -8,6 +8,7 @@ import { inspect } from "./inspect.ts";
 import { listTargets } from "./list-targets.ts";
 import { macros } from "./macros.ts";
 import { open } from "./open.ts";
+import { renderApp } from "./render-app.ts";
 import { runMacro } from "./run-macro.ts";
 import { screenshot } from "./screenshot.ts";
 import { selftest } from "./selftest.ts";
@@ -29,6 +30,7 @@ export const TOOLS: readonly Tool[] = [
   extract,
   runMacro,
   macros,
+  renderApp,
   close,
   selftest,
 ];

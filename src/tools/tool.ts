@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { FailureKind } from "../core/views.ts";
 import type { Call } from "../engine/client.ts";
 import type { Target } from "../engine/target.ts";
 import { inTurn } from "../engine/turn.ts";
@@ -16,6 +17,8 @@ export interface Reply {
   isError?: boolean;
   /** The call itself was malformed, so nothing was tried. */
   isUsageError?: boolean;
+  /** What kind of trouble an MCP server gave. */
+  failure?: FailureKind;
   images?: Image[];
   /** The same facts as data, for programs. Never sent over MCP, where it would hide the text. */
   data?: Record<string, unknown>;

@@ -2,6 +2,7 @@
 
 import { answer } from "../bridge.ts";
 import { followErrors, followInput, followLayoutObservers, followScrolling, pageWatchesLayout } from "./events.ts";
+import { followHost } from "./host.ts";
 import { shareHiddenStructure } from "./listeners.ts";
 import {
   CAME_FIRST,
@@ -9,6 +10,7 @@ import {
   currentWatch,
   endWatch,
   enter,
+  IS_VIEW,
   later,
   startWatch,
   stepMark,
@@ -33,6 +35,7 @@ followRequests();
 followMessages();
 followWrites();
 followTools();
+if (IS_VIEW) followHost();
 shareHiddenStructure();
 
 answer("watch", (options) => {

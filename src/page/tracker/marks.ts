@@ -1,4 +1,5 @@
 import { ask, type Cause, type TrackerStatus, type WatchOptions } from "../bridge.ts";
+import { VIEW_ORIGIN } from "../view-origins.ts";
 
 /** Everything that we follow for one step, or for the loading of the document. */
 export interface Watch extends Partial<WatchOptions> {
@@ -51,6 +52,9 @@ const MAX_ADOPTIONS = 8;
 
 /** On a page that ran before we came, a task of unknown origin is most likely one of its old timers. */
 export const CAME_FIRST = document.readyState === "loading";
+
+/** This document is an MCP App. */
+export const IS_VIEW = location.origin === VIEW_ORIGIN;
 
 let watch: Watch | undefined;
 let running: Mark | undefined;

@@ -1,4 +1,4 @@
-import { currentMark, enter, hold, type Mark, watchOf } from "./marks.ts";
+import { currentMark, enter, hold, IS_VIEW, type Mark, watchOf } from "./marks.ts";
 import { precede, wrapMethod } from "./wrap.ts";
 
 /** A debounce is shorter than this; a toast's lifetime is longer. */
@@ -27,8 +27,10 @@ function markAfter(parent: Mark, delay: number): Mark {
 function follow(mark: Mark, delay: number, repeats: boolean): () => void {
   const watch = watchOf(mark);
   if (!watch) return () => {};
-  const longest = watch.loading ? LONGEST_TIMER_WHILE_LOADING_MS : LONGEST_TIMER_MS;
-  const longestChain = watch.loading ? LONGEST_CHAIN_WHILE_LOADING_MS : LONGEST_CHAIN_MS;
+  // A view is loaded to be pictured, so it is given the time of a step.
+  const isHasty = watch.loading && !IS_VIEW;
+  const longest = isHasty ? LONGEST_TIMER_WHILE_LOADING_MS : LONGEST_TIMER_MS;
+  const longestChain = isHasty ? LONGEST_CHAIN_WHILE_LOADING_MS : LONGEST_CHAIN_MS;
   if (delay > longest && !repeats && !watch.loading) {
     watch.longTimers.set(mark, delay);
     return () => watch.longTimers.delete(mark);

@@ -7,6 +7,7 @@ import type { Candidate, Owner } from "../../core/surface.ts";
 import { type Connection, ignoreFailure } from "./cdp/connection.ts";
 import { directDownloads, followDownloads } from "./downloads.ts";
 import { fenceOptions } from "./fence.ts";
+import type { Site } from "./tab/gate.ts";
 import { type Origin, Tab } from "./tab/tab.ts";
 
 type TargetInfo = Protocol.Target.TargetInfo;
@@ -52,27 +53,50 @@ export class Browser {
   }
 
   async createTab(owner: Owner, progress: Progress): Promise<Tab> {
-    this.creating++;
     const { allowHosts } = owner.settings;
-    const isApart = !isSameHostList(allowHosts, this.options.launched?.allowHosts);
+    if (isSameHostList(allowHosts, this.options.launched?.allowHosts)) return this.createIn(undefined, owner, progress);
+    const tab = await this.createIn(this.privateWindowFor(allowHosts), owner, progress);
+    tab.activity.note(
+      "this is a private window, without the profile's logins, because the running browser has another HANDEYE_ALLOW_HOSTS",
+    );
+    return tab;
+  }
+
+  /** A tab with no cookies or storage but its own, which go with it. */
+  async createThrowawayTab(owner: Owner, site: Site, progress: Progress): Promise<Tab> {
+    const { root } = this.connection;
+    const { allowHosts } = owner.settings;
+    const context = root
+      .send("Target.createBrowserContext", { ...(allowHosts && fenceOptions(allowHosts)), disposeOnDetach: true })
+      .then(({ browserContextId }) => browserContextId);
+    const creating = this.createIn(context, owner, progress, site);
+    const ended = creating.then((tab) => tab.activity.when(() => tab.ended).reached).catch(() => {});
+    ignoreFailure(
+      ended.then(async () => root.send("Target.disposeBrowserContext", { browserContextId: await context })),
+    );
+    return creating;
+  }
+
+  private async createIn(
+    context: Promise<string> | undefined,
+    owner: Owner,
+    progress: Progress,
+    site?: Site,
+  ): Promise<Tab> {
+    this.creating++;
     const create = (browserContextId?: string): Promise<{ targetId: string }> =>
       this.connection.root.send("Target.createTarget", {
         url: "about:blank",
         newWindow: this.options.launched?.headless || undefined,
         browserContextId,
       });
-    const creation = isApart ? this.privateWindowFor(allowHosts).then(create) : create();
+    const creation = context ? context.then(create) : create();
     try {
       const { targetId } = await progress.race(
         creation,
         "The browser did not open a tab in time. Try again, or run: handeye stop",
       );
-      const tab = await this.attach(targetId, owner, progress, "created");
-      if (isApart)
-        tab.activity.note(
-          "this is a private window, without the profile's logins, because the running browser has another HANDEYE_ALLOW_HOSTS",
-        );
-      return tab;
+      return await this.attach(targetId, owner, progress, "created", site);
     } catch (error) {
       ignoreFailure(creation.then(({ targetId }) => this.connection.root.send("Target.closeTarget", { targetId })));
       throw error;
@@ -197,7 +221,7 @@ export class Browser {
   }
 
   /** Where the tab has a session already, all set-up commands are sent before this first yields. */
-  private async attach(targetId: string, owner: Owner, progress: Progress, origin: Origin): Promise<Tab> {
+  private async attach(targetId: string, owner: Owner, progress: Progress, origin: Origin, site?: Site): Promise<Tab> {
     const { root } = this.connection;
     const sessionId = this.sessions.get(targetId) ?? (await this.sessionOf(targetId));
     if (this.tabs.has(targetId))
@@ -205,10 +229,10 @@ export class Browser {
     const session = root.child(sessionId);
     const close = (): Promise<unknown> => root.send("Target.closeTarget", { targetId });
     const isHeadless = this.options.launched?.headless;
-    const link = { session, mainFrameId: targetId, close, isHeadless, info: () => this.pages.get(targetId) };
+    const link = { session, mainFrameId: targetId, close, isHeadless, site, info: () => this.pages.get(targetId) };
     const tab = new Tab(link, owner, origin);
     this.tabs.set(targetId, tab);
-    if (isHeadless) ignoreFailure(session.send("Emulation.setDeviceMetricsOverride", HEADLESS_VIEWPORT));
+    if (isHeadless && !site) ignoreFailure(session.send("Emulation.setDeviceMetricsOverride", HEADLESS_VIEWPORT));
     try {
       await tab.start(progress);
       return tab;

@@ -105,11 +105,11 @@ function explainFailure(child: ChildProcess, executable: string, profile: string
   );
 }
 
-/** Starts a browser on Handeye's own profile. It ends with us, since it quits when its pipe closes. */
-export async function launchBrowser(settings: Settings): Promise<Launched> {
+/** Starts a browser on a profile in Handeye's home. It ends with us, since it quits when its pipe closes. */
+export async function launchBrowser(settings: Settings, profileName: string): Promise<Launched> {
   const executable = locateBrowser(settings);
   const headless = wantsHeadless(settings);
-  const profile = path.join(settings.home, "profile");
+  const profile = path.join(settings.home, profileName);
   const child = spawn(executable, [...flagsFor(profile, headless), ...fenceFlags(settings.allowHosts)], {
     // MCP clients strip the locale, and without one Chromium drops file names that are not ASCII.
     env: process.platform === "linux" ? { LC_CTYPE: "C.UTF-8", ...settings.env } : settings.env,

@@ -22,14 +22,15 @@ interface Running {
 }
 
 const OWN_BROWSER = "";
+const VIEW_BROWSER = "views";
 
 /** An address without its credentials, path and query, any of which may hold a token. */
 function showEndpoint(endpoint: string): string {
   return new URL(endpoint).origin;
 }
 
-async function launch(settings: Settings): Promise<Running> {
-  const launched = await launchBrowser(settings);
+async function launch(settings: Settings, profileName = "profile"): Promise<Running> {
+  const launched = await launchBrowser(settings, profileName);
   try {
     const { headless, allowHosts } = launched;
     const options = { launched: { downloads: path.join(settings.home, "downloads"), headless, allowHosts } };
@@ -80,6 +81,17 @@ export class BrowserProvider implements Provider {
       "The browser did not start in time. Try again.",
     );
     return browser.createTab(owner, patient);
+  }
+
+  /** For throwaway tabs: a hidden browser that has never had the user's profile, unless the client names its own. */
+  unseenBrowser(settings: Settings, progress: Progress): Promise<Browser> {
+    const start = (): Promise<Running> =>
+      launch({ ...settings, headless: true, allowHosts: undefined }, "view-profile");
+    const starting =
+      settings.cdpUrls.length > 0
+        ? this.browserFor(settings)
+        : this.obtain(VIEW_BROWSER, start).then(({ browser }) => browser);
+    return progress.race(starting, "The browser did not start in time. Try again.");
   }
 
   async candidates(settings: Settings, progress: Progress): Promise<Candidate[]> {

@@ -19,6 +19,19 @@ const PAGES_AND_SCRIPTS: Protocol.Fetch.RequestPattern[] = [
 ];
 const LARGE_BODY = 1_000_000;
 
+export interface Served {
+  status: number;
+  headers?: Record<string, string>;
+  body?: Buffer;
+}
+
+/** Pages that come from us, over the debugging connection, and not from the network. */
+export interface Site {
+  origins: string[];
+  /** Is asked about every document, and about all of its origins. Gives nothing for what is left to the network. */
+  serve(url: string, frameId: string, isDocument: boolean): Served | undefined;
+}
+
 export function refusalOf(owner: Owner, url: string): string | undefined {
   try {
     owner.checkUrl(url);
@@ -43,6 +56,7 @@ export class Gate {
     private readonly mainFrameId: string,
     /** The browser itself keeps this tab to its list of hosts. */
     private readonly isFenced: boolean,
+    private readonly site?: Site,
   ) {}
 
   follow(session: Session): Promise<unknown> {
@@ -72,13 +86,21 @@ export class Gate {
 
   private enable(session: Session): Promise<unknown> {
     const usual = this.owner.settings.allowHosts ? [{ urlPattern: "*" }] : PAGES_AND_SCRIPTS;
-    return session.send("Fetch.enable", { patterns: this.isSparing ? PAGES : usual, handleAuthRequests: true });
+    const own = this.site?.origins.map((origin) => ({ urlPattern: `${origin}/*` })) ?? [];
+    const patterns = [...(this.isSparing ? PAGES : usual), ...own];
+    return session.send("Fetch.enable", { patterns, handleAuthRequests: true });
   }
 
   private decide(session: Session, event: Protocol.Fetch.RequestPausedEvent): Promise<unknown> {
     const { requestId, request, resourceType, frameId } = event;
     if (request.postDataEntries?.some(({ bytes = "" }) => bytes.length > LARGE_BODY))
       ignoreFailure(this.spareUploads(true));
+    const served = this.site?.serve(request.url, frameId, resourceType === "Document");
+    if (served) {
+      const responseHeaders = Object.entries(served.headers ?? {}).map(([name, value]) => ({ name, value }));
+      const body = served.body?.toString("base64") ?? "";
+      return session.send("Fetch.fulfillRequest", { requestId, responseCode: served.status, responseHeaders, body });
+    }
     // What an extension loads of its own is not the page's doing.
     const refusal = /^(https?|file):/.test(request.url) ? refusalOf(this.owner, request.url) : undefined;
     if (!refusal) return session.send("Fetch.continueRequest", { requestId });

@@ -24,7 +24,7 @@ import { Activity } from "./activity.ts";
 import { capture, frame } from "./capture.ts";
 import { blockedByDialog, type Dialog, dialogNode } from "./dialog.ts";
 import { Frames } from "./frames.ts";
-import { Gate, refusalOf } from "./gate.ts";
+import { Gate, refusalOf, type Site } from "./gate.ts";
 import { Journal } from "./logs/journal.ts";
 import { Mouse } from "./mouse.ts";
 import { Network } from "./network.ts";
@@ -35,7 +35,7 @@ import { TabScripting } from "./scripting.ts";
 import { Look } from "./seeing.ts";
 import { StepRun } from "./step-run.ts";
 import { type WebTool, WebTools } from "./web-tools.ts";
-import { DocumentGone } from "./world.ts";
+import { DocumentGone, type World } from "./world.ts";
 
 /** How a tab is reached. Whatever can give this can stand in for a browser of our own. */
 export interface TabLink {
@@ -46,6 +46,7 @@ export interface TabLink {
   close(): Promise<unknown>;
   /** It has no window to give it a size. */
   isHeadless?: boolean;
+  site?: Site;
 }
 
 /** How a tab came to us: we made it, it was the user's, or one of our pages opened it for this address. */
@@ -75,7 +76,7 @@ export class Tab implements Surface {
     this.activity.url = link.info()?.url || this.activity.url;
     this.network = new Network(this.activity, mainFrameId);
     this.logs = new Journal(this.activity, owner);
-    const gate = new Gate(this.activity, owner, mainFrameId, origin === "created");
+    const gate = new Gate(this.activity, owner, mainFrameId, origin === "created", link.site);
     const { allowHosts } = owner.settings;
     const fence = (each: Session): Promise<unknown>[] =>
       allowHosts ? [fenceSockets(each, allowHosts).catch(() => {})] : [];
@@ -141,6 +142,19 @@ export class Tab implements Surface {
 
   get hasLoaded(): boolean {
     return this.activity.url !== "about:blank";
+  }
+
+  get session(): Session {
+    return this.link.session;
+  }
+
+  documentIn(frameId: string): Promise<World> {
+    return this.parts.frames.worldOf(frameId);
+  }
+
+  /** Waits for work in the page, and says why if that does not end. */
+  answer<T>(work: Promise<T>, progress: Progress): Promise<T> {
+    return this.parts.patience.answer(work, progress);
   }
 
   hasFrame(frameId: string): boolean {
