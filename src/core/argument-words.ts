@@ -16,6 +16,10 @@ function converted(key: string, text: string, schema: JsonObject | undefined): u
   if (choices.includes(text) || types.includes("string")) return text;
   const value = parseJson(text);
   if (types.length === 0) return choices.includes(value) || (schema?.$ref && value !== undefined) ? value : text;
+  if (/^-?\d+$/.test(text) && typeof value === "number" && !Number.isSafeInteger(value))
+    throw new UsageError(
+      `${showName(key)} has more digits than a JSON number keeps; the tool must take it as a string`,
+    );
   if (types.some((type) => hasType(value, type))) return value;
   const form = types.includes("array") ? ', such as ["a","b"]' : types.includes("boolean") ? ": true or false" : "";
   throw new UsageError(`${showName(key)} must be of the type ${types.join(" or ")}${form}, and is ${quote(text, 60)}`);

@@ -1,7 +1,7 @@
 /** Actions that an app or a page declares, and the lines that show them. */
 
-import { isRecord, type JsonObject, jsonLines, showName } from "./json.ts";
-import { quote, shorten, toJsonLine } from "./text.ts";
+import { briefJson, isRecord, type JsonObject, jsonLines, showName } from "./json.ts";
+import { quote, toJsonLine } from "./text.ts";
 
 export interface DeclaredAction {
   name: string;
@@ -109,18 +109,20 @@ export function actionDetails({ summary, description, whyDisabled, schema, examp
       const saysMore = at >= PARAMETERS_IN_LINE || Object.keys(rules).some((keyword) => keyword !== "type");
       const parts = [
         typeof meaning === "string" && quote(meaning, DESCRIPTION_LIMIT),
-        saysMore && boundedJson(rules),
+        saysMore && briefJson(rules, DESCRIPTION_LIMIT),
       ].filter(Boolean);
       return parts.length > 0 ? `${showName(name)}${isRequired ? "" : "?"}: ${parts.join(" ")}` : [];
     }),
-    ...(definitions ? [`definitions: ${boundedJson(definitions)}`] : []),
+    ...(definitions ? [`definitions: ${briefJson(definitions, DESCRIPTION_LIMIT)}`] : []),
     ...(example === undefined ? [] : jsonLines("example", example).slice(0, 1)),
   ];
   return lines.map((line) => `  ${line}`);
 }
 
-/** JSON that is cut would leave a quote open, so it is then quoted as a whole. */
-function boundedJson(value: unknown): string {
-  const json = toJsonLine(value);
-  return json.length > DESCRIPTION_LIMIT ? quote(shorten(json, DESCRIPTION_LIMIT)) : json;
+/** The words of a result that is itself a failure, by either of the common conventions. */
+export function failureIn(result: unknown): string | undefined {
+  if (!isRecord(result)) return undefined;
+  const { ok, isError, error, content } = result;
+  if (typeof error === "string" && (ok === false || isError === true)) return error;
+  return isError === true && Array.isArray(content) ? content.map((block) => block?.text ?? "").join("\n") : undefined;
 }

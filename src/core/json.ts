@@ -22,6 +22,12 @@ export function showName(name: string): string {
   return /^[\w$][\w$.:/@-]{0,127}$/.test(name) ? name : quote(name, 128);
 }
 
+/** JSON that is cut would leave a quote open, so it is then quoted as a whole. */
+export function briefJson(value: unknown, limit: number): string {
+  const json = toJsonLine(value);
+  return json.length > limit ? quote(json, limit) : json;
+}
+
 /** A value as `label: JSON`. A long one gets a line for each of its parts, so that a cut falls between whole values. */
 export function jsonLines(label: string, value: unknown, depth = 0): string[] {
   const whole = toJsonLine(value);

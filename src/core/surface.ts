@@ -249,6 +249,8 @@ export interface Owner {
   onEnded(): void;
 }
 
+export const NOT_RUNNING = "not running";
+
 /** What an app that declares its actions says of itself. */
 export interface AppFacts {
   /** Its own, where it gives one. */

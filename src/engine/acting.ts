@@ -1,13 +1,12 @@
 /** The act-and-verify loop. */
 
 import { ActionFailed, Cancelled, DeliveryUnknown } from "../core/errors.ts";
-import type { UiNode } from "../core/node.ts";
 import { seconds } from "../core/progress.ts";
-import { findText } from "../core/search.ts";
 import { isFault, type Judgement, type Step, type StepResult, succeeded } from "../core/step.ts";
 import type { EffectKind } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import { Attempt, subjectOf } from "./attempt.ts";
+import { resultHolds } from "./calls/answers.ts";
 import type { Call } from "./client.ts";
 import { judgeFailure } from "./judge.ts";
 import { saveDiagnosis } from "./screenshot.ts";
@@ -19,16 +18,6 @@ import { countText, until } from "./waiting.ts";
 export interface BatchOutcome {
   results: StepResult[];
   notes: string[];
-}
-
-function resultHolds(result: unknown, text: string): boolean {
-  const values: UiNode[] = [];
-  // Its keys are there whatever has happened.
-  JSON.stringify(result, (_key, value) => {
-    if (typeof value === "string" || typeof value === "number") values.push({ role: "text", name: String(value) });
-    return value;
-  });
-  return findText(values, text, true).count > 0;
 }
 
 /** Text that was there all along proves nothing, so it must be new, or there once more. */
@@ -98,7 +87,7 @@ export async function runStep(
           return judgeFailure(error, attempt.hasDelivered);
         },
       );
-  const notes = [...attempt.notes, ...target.takeNotes()];
+  const notes = [...attempt.notes, ...target.takeNotes(call.progress)];
   if (isFault(judgement.verdict) && !obstacle && target.surface.describe().kind === "window")
     notes.push(...(await saveDiagnosis(target, call)));
   const isAnswered = step.expect !== undefined && judgement.verdict === "matched";
@@ -140,6 +129,7 @@ export async function runSteps(target: Target, steps: Step[], call: Call): Promi
   validateSteps(steps);
   const outcome: BatchOutcome = { results: [], notes: [] };
   let isOnTrack = true;
+  target.calls.startBatch(steps.length);
   for (const [at, step] of steps.entries()) {
     if (!isOnTrack) {
       outcome.results.push({ do: step.do, subject: subjectOf(step), verdict: "skipped" });

@@ -3,7 +3,16 @@ import { parseJson } from "../core/json.ts";
 import { Progress } from "../core/progress.ts";
 import { fold } from "../core/search.ts";
 import type { Settings } from "../core/settings.ts";
-import type { AppFacts, Candidate, Identity, Owner, Provider, Surface, TargetKind } from "../core/surface.ts";
+import {
+  type AppFacts,
+  type Candidate,
+  type Identity,
+  NOT_RUNNING,
+  type Owner,
+  type Provider,
+  type Surface,
+  type TargetKind,
+} from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import type { Rendering, ViewRequest } from "../core/views.ts";
 import { checkUrl } from "./policy.ts";
@@ -16,7 +25,7 @@ const LEAVE_MS = 3000;
 const ENDED_KEPT = 50;
 /** Each has a page, and maybe a server, of its own. */
 const MOST_VIEWS = 4;
-const GONE_APP: AppFacts = { isReachable: false, problem: "not running" };
+const GONE_APP: AppFacts = { isReachable: false, problem: NOT_RUNNING };
 
 /** What a client needs of the engine. */
 interface Shared {
@@ -136,8 +145,11 @@ export class Client {
   async declaredApp(name: string, call: Call): Promise<Target | undefined> {
     const provider = this.providers.find(({ kind }) => kind === "app");
     const candidates = (await provider?.candidates(call.settings, call.progress)) ?? [];
-    const found = candidates.find(({ identity, app }) => app?.isReachable && fold(identity.title) === fold(name));
-    return found && this.take(found, call);
+    const running = candidates
+      .filter(({ identity, app }) => app?.problem !== NOT_RUNNING && fold(identity.title) === fold(name))
+      .map((candidate) => ({ id: this.shared.idOf(candidate), identity: candidate.identity, candidate }));
+    const found = pick(running, name);
+    return found?.candidate && this.take(found.candidate, call);
   }
 
   /** Starts an installed application, and takes its window. */

@@ -2,7 +2,6 @@
 
 import { deltaBetween } from "../core/delta.ts";
 import { HandeyeError } from "../core/errors.ts";
-import { jsonLines } from "../core/json.ts";
 import { describeMore, type Line, toLines } from "../core/lines.ts";
 import { flatten, type UiNode } from "../core/node.ts";
 import type { Progress } from "../core/progress.ts";
@@ -97,11 +96,10 @@ function excerpt(node: UiNode, wanted: string): UiNode {
 
 /** A result can still be read when its action has gone. */
 async function describeAction(target: Target, name: string, progress: Progress): Promise<Line[] | undefined> {
-  const { results } = target.calls;
   const action = actionNamed((await target.surface.actions?.(progress)) ?? [], name);
+  const results = target.calls.keptLines(action?.name ?? name).map((text) => ({ text }));
   if (action) target.checkAllowed();
-  if (action) return inFull(action, results.get(action.name));
-  return results.has(name) ? jsonLines("last result", results.get(name)).map((text) => ({ text })) : undefined;
+  return action || results.length > 0 ? [...(action ? inFull(action) : []), ...results] : undefined;
 }
 
 async function readPages(target: Target, request: SnapshotRequest, progress: Progress): Promise<string[]> {

@@ -71,9 +71,9 @@ export class Target {
     return headerOf(this.id, this.surface.describe());
   }
 
-  /** Events since the last call that the user should hear of. */
-  takeNotes(): string[] {
-    return [...this.surface.takeNotes(), ...this.calls.takeNotes()];
+  /** Events since the last call that the user should hear of. Nobody reads the reply to a call that was cancelled. */
+  takeNotes(progress?: Progress): string[] {
+    return [...this.surface.takeNotes(), ...(progress?.signal.aborted ? [] : this.calls.takeNotes())];
   }
 
   /** What a tab may reach is fixed when it opens. */

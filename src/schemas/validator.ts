@@ -3,8 +3,8 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
-import type { JsonObject } from "../core/json.ts";
-import { quote, shorten, toJsonLine } from "../core/text.ts";
+import { briefJson, type JsonObject } from "../core/json.ts";
+import { quote } from "../core/text.ts";
 
 /** With `isLenient`, a slip in the schema is passed over where the meaning is clear. */
 export function compile({ $schema: draft, ...rules }: JsonObject, isLenient = false): ValidateFunction {
@@ -28,5 +28,5 @@ export function describeFault({ instancePath, message = "", params }: ErrorObjec
   const named = params.additionalProperty ?? params.allowedValues;
   // The message may repeat a name or a pattern of the schema's.
   const words = /^[\w ,.<>=-]+$/.test(message) ? message : quote(message, 160);
-  return `${quote(instancePath || "/", 80)} ${words}${named ? ` (${shorten(toJsonLine(named), 100)})` : ""}`;
+  return `${quote(instancePath || "/", 80)} ${words}${named ? ` (${briefJson(named, 100)})` : ""}`;
 }

@@ -22,7 +22,7 @@ function schemaOf(name: string, args: ActionDeclaration["args"] = {}): JsonObjec
     if (jsonSchema) return jsonSchema.input({ target: "draft-2020-12" });
     throw new TypeError(`The args of ${name} give no JSON Schema. Use zod 4.2 or newer, or a plain JSON Schema.`);
   }
-  if (args.type === "object" && isRecord(args.properties)) return args;
+  if (args.type === "object" && (isRecord(args.properties) || Object.keys(args).length === 1)) return args;
   const fields = Object.entries(args).map(([key, written]) => {
     const [, type, mark] = /^(string|number|integer|boolean|object|array)(\?)?$/.exec(String(written)) ?? [];
     if (type) return { key, type, isRequired: !mark };
@@ -65,7 +65,9 @@ export class Action {
   }
 
   get availability(): { enabled: boolean; reason?: string } {
-    const answer = this.declared.available ? this.declared.available() : true;
+    const answer: unknown = this.declared.available ? this.declared.available() : true;
+    if (answer && typeof answer === "object" && "then" in answer)
+      return { enabled: false, reason: "Its available function gives a promise, and must answer at once." };
     return typeof answer === "string" ? { enabled: false, reason: answer } : { enabled: Boolean(answer) };
   }
 

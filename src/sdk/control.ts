@@ -108,6 +108,8 @@ export class Control {
   /** `kind` is what the route takes. Version 1 has one route for both. */
   async call(request: CallRequest, kind?: "query" | "command"): Promise<JsonObject> {
     const { id } = request;
+    // Our addition: an error's words cannot say whether anything was done.
+    let ran = false;
     try {
       const action = this.actions.get(id as string);
       if (!action || (kind && action.isQuery !== (kind === "query")))
@@ -115,11 +117,15 @@ export class Control {
       const { value, fault } = await action.check(request.args ?? {});
       if (fault) throw new Refusal("invalid-args", `Invalid arguments: ${fault}`);
       if (action.isQuery) requireAvailable(action);
-      const result = await (action.isQuery ? action.declared.run(value) : this.command(action, value, request));
+      const run = (): unknown => {
+        ran = true;
+        return action.declared.run(value);
+      };
+      const result = await (action.isQuery ? run() : this.command(action, value, request, run));
       return { ok: true, id, result: asJson(result), effects: action.effects };
     } catch (error) {
       const code = error instanceof Refusal ? error.code : "failed";
-      return { ok: false, id, error: messageOf(error), code };
+      return { ok: false, id, error: messageOf(error), code, ran };
     }
   }
 
@@ -137,7 +143,7 @@ export class Control {
     return state;
   }
 
-  private async command(action: Action, args: unknown, request: CallRequest): Promise<unknown> {
+  private async command(action: Action, args: unknown, request: CallRequest, run: () => unknown): Promise<unknown> {
     if (this.busy) throw new Refusal("conflict", `${REFUSALS.busy} ${this.busy.name}`);
     const { name, declared } = action;
     const actor = typeof request.actor === "string" ? request.actor : undefined;
@@ -149,14 +155,17 @@ export class Control {
         throw new Refusal("conflict", `The revision is ${this.revision}, not ${expectedRevision}.`);
       requireAvailable(action);
       if (declared.confirm) {
+        const asked = this.lastOutline;
         this.busy.isAsking = true;
         const isAgreed = await this.app.confirm?.({ name, description: declared.description, args, actor });
         this.busy.isAsking = false;
         if (isAgreed !== true) throw new Refusal("failed", `${REFUSALS.declined} action.`);
-        requireAvailable(action);
+        await this.look();
+        if (this.lastOutline !== asked)
+          throw new Refusal("conflict", "The state changed while the user was being asked.");
       }
       this.revision++;
-      return await declared.run(args);
+      return await run();
     } finally {
       this.busy = undefined;
     }

@@ -53,5 +53,5 @@ export async function withAftermath(
   } catch (error) {
     notes.push(`the screen could not be read: ${messageOf(error)}`);
   }
-  return { text: joinLines(report.lines, noteLines([...notes, ...target.takeNotes()]), view), images };
+  return { text: joinLines(report.lines, noteLines([...notes, ...target.takeNotes(call.progress)]), view), images };
 }

@@ -23,13 +23,17 @@ export const close = defineTool({
       : [await client.find(wanted, call)];
     // Closing does not queue behind other calls: it is the way out of one that hangs.
     for (const target of targets) checkDesktopUse(target, call);
+    const notes = targets.flatMap(({ calls }) => [...calls.describeOwed(), ...calls.takeNotes()]);
     await Promise.all(targets.map((target) => client.close(target, progress.allow(CLOSE_MS))));
     const closed = targets.map((target) => target.id);
     const left = client.targets.map((target) => target.id);
     return {
       text: joinLines(
         closed.length > 0 ? `closed ${closed.map((id) => `[${id}]`).join(" ")}` : "nothing to close",
-        noteLines(targets.flatMap((target) => (target.surface.describe().kind === "app" ? target.takeNotes() : []))),
+        noteLines([
+          ...notes,
+          ...targets.flatMap(({ surface }) => (surface.describe().kind === "app" ? surface.takeNotes() : [])),
+        ]),
         left.length > 0 && !client.current
           ? `note: there is no current target now; use open with one of ${left.join(", ")}`
           : "",

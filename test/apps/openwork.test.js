@@ -145,12 +145,34 @@ describe.each([1, 2])("version %i", (version) => {
   test("a slow call's end is told before it can be repeated", async () => {
     let finish;
     declare({ id: "export", run: () => new Promise((resolve) => (finish = resolve)) });
-    expect((await agent.act(call("export"))).text).toContain("pending (the app has not answered in 2 s");
+    expect((await agent.act(call("export"))).text).toContain("pending (the app has not answered yet");
     finish("report.csv");
     await expect.poll(() => app.revision).toBe(3);
     const reply = await agent.act(call("export"));
     expect(reply.text).toContain('note: an earlier call export: changed; result: "report.csv"');
     expect([verdicts(reply), ranIds()]).toEqual([["failed"], ["export"]]);
+  });
+
+  test("a call that was cancelled is followed to its end, and judged by its expect", async () => {
+    let finish;
+    declare({ id: "pay", run: () => new Promise((resolve) => (finish = resolve)) });
+    const caller = new AbortController();
+    const steps = [call("pay", {}, { expect: "Paid" })];
+    const paying = agent.call("act", { steps }, { signal: caller.signal }).catch(() => {});
+    await expect.poll(ranIds).toEqual(["pay"]);
+    caller.abort();
+    await paying;
+    expect((await agent.act(call("pay"))).text).toContain("its last call is still pending");
+    finish("Declined");
+    const { text } = await agent.call("wait", { timeout_ms: 10_000 });
+    expect(text).toContain('1. call pay: no_match ("Paid" did not appear)\nresult: "Declined"');
+    expect(ranIds()).toEqual(["pay"]);
+  });
+
+  test("every long result of a batch can be read afterwards", async () => {
+    declare({ id: "get", args: [{ name: "key" }], run: ({ key }) => `${key.repeat(6000)} end of ${key}` });
+    await agent.act(...["a", "b", "c"].map((key) => call("get", { key })));
+    expect((await agent.call("snapshot", { within: "get" })).text).toMatch(/end of a[\s\S]*end of b/);
   });
 
   test("a restart on a new port and token is followed, and a stale file reads as not running", async () => {
@@ -206,11 +228,17 @@ test("a command is meant for the revision that the caller saw", async () => {
   expect(refused.text).toContain('~ route "/session/ses_2"');
   expect([app.ran, app.posts().map(({ body }) => body.expectedRevision)]).toEqual([[], [1]]);
 
-  Object.assign(app, { route: "/session/ses_1", revision: 8 });
-  expect(verdicts(await agent.act(call("composer.stop")))).toEqual(["failed"]);
+  const stopAfter = async (change) => {
+    Object.assign(app, change, { revision: app.revision + 1 });
+    return verdicts(await agent.act(call("composer.stop")))[0];
+  };
+  expect([await stopAfter(), await stopAfter({ route: "/session/ses_1" })]).toEqual(["failed", "failed"]);
+  await agent.act(call("session.list_sessions"));
+  expect([await stopAfter(), await stopAfter(), await stopAfter()]).toEqual(["failed", "failed", "changed"]);
   app.revision++;
-  expect(verdicts(await agent.act(call("composer.stop")))).toEqual(["changed"]);
-  expect(ranIds()).toEqual(["composer.stop"]);
+  await agent.call("snapshot", { full: true });
+  await agent.act(call("composer.stop"));
+  expect(ranIds()).toEqual(["session.list_sessions", "composer.stop", "composer.stop"]);
 });
 
 describe("discovery", () => {

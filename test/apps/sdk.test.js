@@ -112,6 +112,23 @@ test("the app confirms, and the caller cannot", async () => {
   expect(lines).toEqual(["asked", "asked"]);
 });
 
+test("an action counts as run only if it has, whatever its error says", async () => {
+  const app = await startSdkApp(
+    user,
+    `{ name: "Slips", state: () => ({ doc: globalThis.doc }), confirm() { globalThis.doc = "other"; return true; }, actions: {
+      upload: { description: "U", run() { throw new Error("User cancelled after 3 files"); } },
+      later: { description: "L", available: async () => false, run: () => console.log("ran") },
+      remove: { description: "R", confirm: true, run: () => console.log("ran") } } }`,
+  );
+  onTestFinished(() => app.stop());
+  const agent = await user.mcp();
+  await agent.call("open", { app: "Slips" });
+  expect((await agent.act(call("upload"))).text).toContain("failed (delivered: ");
+  expect((await agent.act(call("later"))).text).toContain("not delivered: it is disabled");
+  expect((await agent.act(call("remove"))).text).toMatch(/not delivered: .*while the user was being asked/);
+  expect(app.lines).toEqual([]);
+});
+
 test.each([
   ["SIGTERM", ""],
   ["SIGINT", ""],

@@ -74,6 +74,9 @@ test("a consequential tool needs the caller's confirmation", async () => {
 
 test.each([
   ["throw new RangeError('Sold out')", 'failed (delivered: the page says that it failed: "RangeError: Sold out")'],
+  ["return { ok: false, error: 'Declined' }", 'it failed: "Declined")'],
+  ["return { ok: false, status: 404 }", 'changed\nresult: {"ok":false,"status":404}'],
+  ["location.reload(); await new Promise(() => {})", "failed (delivery unknown: its page went away"],
   ["throw 'No'", 'failed (delivered: the page says that it failed: "No")'],
   ["return { isError: true, content: [{ type: 'text', text: 'No' }] }", 'it failed: "No")'],
   ["return { content: [{ type: 'text', text: 'Yes' }] }", 'changed\nresult: "Yes"'],
@@ -93,7 +96,7 @@ test("expect is met by the result, and not by its keys", async () => {
 test("tools come and go with the page's word, and all go with a navigation", async () => {
   const next = web.site.page("<h1>Thanks</h1>");
   await web.show(`<script>stop = new AbortController()</script>${tool("undo", "")}<script>const undo = stop; stop = null</script>
-    <button onclick="undo.abort()">Forget</button>${tool("leave", `location.href = "${next}"; await new Promise(() => {})`)}`);
+    <button onclick="undo.abort()">Forget</button>${tool("leave", `location.href = "${next}"`)}`);
   expect((await web.act(click("Forget"))).text).toContain('- action undo() "Does undo"');
   const left = await web.act(call("leave"), call("leave"));
   expect(left.text).toMatch(

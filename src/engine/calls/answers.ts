@@ -2,14 +2,16 @@
 
 import { HandeyeError } from "../../core/errors.ts";
 import { jsonLines, showName } from "../../core/json.ts";
+import type { UiNode } from "../../core/node.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { Redactor } from "../../core/redaction.ts";
-import { describeOutcome, type StepResult } from "../../core/step.ts";
+import { findText } from "../../core/search.ts";
+import { describeOutcome, type Judgement, type StepResult } from "../../core/step.ts";
 import type { LateAnswer } from "../../core/surface.ts";
 import { plural } from "../../core/text.ts";
 import { judgeFailure } from "../judge.ts";
 
-const RESULTS_KEPT = 10;
+const ACTIONS_KEPT = 200;
 const NOTE_ROOM = 2600;
 
 interface Owed extends Pick<LateAnswer, "reason" | "isPending"> {
@@ -32,9 +34,20 @@ export function resultLines({ subject, result }: Pick<StepResult, "subject" | "r
   return [...lines.slice(0, cut), rest];
 }
 
+export function resultHolds(result: unknown, text: string): boolean {
+  const values: UiNode[] = [];
+  // Its keys are there whatever has happened.
+  JSON.stringify(result, (_key, value) => {
+    if (typeof value === "string" || typeof value === "number") values.push({ role: "text", name: String(value) });
+    return value;
+  });
+  return findText(values, text, true).count > 0;
+}
+
 export class Answers {
-  /** The latest of each action, since a call must not be repeated only to read the rest. */
-  readonly results = new Map<string, unknown>();
+  /** Each action's from the last batch that called it, since a call must not be repeated only to read the rest. */
+  private readonly results = new Map<string, unknown[]>();
+  private batch = { stepsLeft: 0, called: new Set<string>() };
   private owed: Owed[] = [];
 
   constructor(private readonly redactor: Redactor) {}
@@ -44,19 +57,40 @@ export class Answers {
     return this.owed.some(({ isPending }) => isPending);
   }
 
-  /** Gives the result as it may be shown. */
-  keep(name: string, result: unknown): unknown {
-    this.results.delete(name);
-    if (result === undefined) return undefined;
-    this.results.set(name, this.redactor.inJson(result));
-    if (this.results.size > RESULTS_KEPT) this.results.delete(this.results.keys().next().value as string);
-    return this.results.get(name);
+  startBatch(steps: number): void {
+    this.batch = { stepsLeft: steps, called: new Set() };
   }
 
-  follow(name: string, { answer, reason, isPending }: LateAnswer): Promise<StepResult> {
+  /** Gives the result as it may be shown. */
+  keep(name: string, given: unknown): unknown {
+    const earlier = this.batch.called.has(name) ? (this.results.get(name) ?? []) : [];
+    const result = given === undefined ? undefined : this.redactor.inJson(given);
+    if (this.batch.stepsLeft-- > 0) this.batch.called.add(name);
+    if (this.batch.stepsLeft <= 0) this.batch.called.clear();
+    this.results.delete(name);
+    this.results.set(name, result === undefined ? earlier : [...earlier, result]);
+    if (this.results.size > ACTIONS_KEPT) this.results.delete(this.results.keys().next().value as string);
+    return result;
+  }
+
+  keptLines(name: string): string[] {
+    const results = this.results.get(name) ?? [];
+    return results.flatMap((result, at) => jsonLines(results.length > 1 ? `result ${at + 1}` : "last result", result));
+  }
+
+  /** `judge` gives the verdict once the result is there. */
+  follow(
+    name: string,
+    { answer, reason, isPending }: LateAnswer,
+    judge: (result: unknown) => Promise<Judgement>,
+  ): Promise<StepResult> {
     const step = { do: "call", subject: showName(name) } as const;
     const ending = answer.then(
-      ({ result }): StepResult => ({ ...step, verdict: "changed", result: this.keep(name, result) }),
+      async ({ result }): Promise<StepResult> => ({
+        ...step,
+        result: this.keep(name, result),
+        ...(await judge(result)),
+      }),
       (error): StepResult => ({ ...step, ...judgeFailure(error, false) }),
     );
     const owed: Owed = { name, reason, isPending, ending };
@@ -73,6 +107,13 @@ export class Answers {
         "its last call has ended meanwhile, as the note says; repeat it only if it is to run again",
       );
     if (earlier) throw new HandeyeError(`its last call is still pending: ${earlier.reason}`);
+  }
+
+  /** For a target that is being left. */
+  describeOwed(): string[] {
+    return this.owed.flatMap(({ name, isPending, ended }) =>
+      isPending && !ended ? `call ${showName(name)} has not been answered, and may still take effect` : [],
+    );
   }
 
   /** For a new step: a `wait` after it is about that step. */

@@ -9,6 +9,8 @@ import type { Judgement, Step } from "../../core/step.ts";
 import { quote } from "../../core/text.ts";
 import { faultIn } from "../../schemas/arguments.ts";
 import type { Attempt } from "../attempt.ts";
+import { countText, until } from "../waiting.ts";
+import { resultHolds } from "./answers.ts";
 
 const NAMES_LISTED = 8;
 
@@ -56,6 +58,22 @@ async function chosen(attempt: Attempt, step: Step, mayBeAsSeen: boolean): Promi
   return [action, await checkedArguments(step, action)];
 }
 
+async function judgeLate(
+  { target, progress }: Attempt,
+  expected: string | undefined,
+  result: unknown,
+): Promise<Judgement> {
+  if (expected === undefined) return { verdict: "changed" };
+  const isThere =
+    resultHolds(result, expected) ||
+    (await until(
+      target,
+      progress.afresh(progress.patienceMs),
+      async (look) => (await countText(target, expected, look)).count > 0,
+    ).catch(() => false));
+  return isThere ? { verdict: "matched" } : { verdict: "no_match", detail: `${quote(expected, 80)} did not appear` };
+}
+
 /** Without `mayNeedConfirmation`, an action that anyone would have to agree to is refused. */
 export async function callAction(attempt: Attempt, step: Step, mayNeedConfirmation = true): Promise<Judgement> {
   const { secrets, calls } = attempt.target;
@@ -75,7 +93,9 @@ export async function callAction(attempt: Attempt, step: Step, mayNeedConfirmati
 
   const { answer, later, mishap } = await attempt.perform({ do: "call", action, args });
   if (later) {
-    attempt.lateAnswer = calls.follow(name, later);
+    attempt.lateAnswer = calls.follow(name, later, (result) =>
+      judgeLate(attempt, later.isPending ? step.expect : undefined, result),
+    );
     return { verdict: later.isPending ? "pending" : "changed", detail: later.reason };
   }
   attempt.result = calls.keep(name, answer?.result);

@@ -1,7 +1,6 @@
 /** Declared actions in a snapshot. */
 
 import { actionDetails, actionLine, type DeclaredAction } from "../../core/declared.ts";
-import { jsonLines } from "../../core/json.ts";
 import type { Line } from "../../core/lines.ts";
 import { fold } from "../../core/search.ts";
 import { plural } from "../../core/text.ts";
@@ -26,9 +25,8 @@ export function briefly(actions: DeclaredAction[]): Line[] {
   return rest > 0 ? [...lines, footer] : lines;
 }
 
-export function inFull(action: DeclaredAction, lastResult?: unknown): Line[] {
-  const result = lastResult === undefined ? [] : jsonLines("last result", lastResult);
-  return [lineOf(action), ...[...actionDetails(action), ...result].map((text) => ({ text }))];
+export function inFull(action: DeclaredAction): Line[] {
+  return [lineOf(action), ...actionDetails(action).map((text) => ({ text }))];
 }
 
 export function actionsHolding(actions: DeclaredAction[], text: string): DeclaredAction[] {

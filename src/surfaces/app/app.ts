@@ -1,7 +1,7 @@
 import { LONGEST_REQUEST } from "../../core/bridge.ts";
-import { DeadlinePassed, HandeyeError } from "../../core/errors.ts";
+import { Cancelled, DeadlinePassed, HandeyeError } from "../../core/errors.ts";
 import { isRecord, type JsonObject, showName } from "../../core/json.ts";
-import { type Progress, seconds } from "../../core/progress.ts";
+import type { Progress } from "../../core/progress.ts";
 import { findText, keepOnly } from "../../core/search.ts";
 import type { Action, Answer, Identity, Observation, Owner, Receipt, Scope, Surface } from "../../core/surface.ts";
 import { plural } from "../../core/text.ts";
@@ -15,6 +15,8 @@ const CONFIRMATION_MS = 1500;
 /** While it asks its user, OpenWork answers nothing. */
 const WHILE_ASKING_MS = 300;
 const LINES_ON_SCREEN = 30;
+/** An app that outruns a caller this often never rests, and would refuse every command. */
+const MOST_CONFLICTS = 2;
 const ACTOR = "Handeye";
 
 /** One run of the app. */
@@ -27,8 +29,8 @@ interface Run {
   isFresh?: boolean;
   /** What the caller last saw, which its next command is meant for. */
   seen?: AppState;
-  /** The last command, if the app refused it for having moved on. */
-  outrun?: string;
+  /** The last call, and how often in a row the app has refused it for having moved on. */
+  outrun?: { call: string; times: number };
   /** Our command that has not been answered. */
   owed?: string;
 }
@@ -73,8 +75,8 @@ export class App implements Surface {
     const omissions = isOld ? [`the app does not answer while ${run.owed} is pending; this is its last state`] : [];
     const view = { ...this.describe(), document: String(run.serial), actions: state.actions, omissions };
     const { screen, resources, layout } = state;
+    if (find === undefined) run.seen = state;
     if (extent === "screen") {
-      run.seen = state;
       const nodes = [...screen, ...resources];
       if (nodes.length > LINES_ON_SCREEN)
         omissions.push(`${plural(nodes.length - LINES_ON_SCREEN, "more line")} of state; find and full reach them`);
@@ -104,10 +106,13 @@ export class App implements Surface {
     const answer = this.send(run, action, step.args);
     const receipt = { channel: "bridge", effects: [], pending: [] };
     const ms = Math.min(action.confirmer ? CONFIRMATION_MS : Number.POSITIVE_INFINITY, progress.patienceMs);
-    if (await progress.allow(ms).finishes(answer)) return { ...receipt, answer: await answer };
-    const cause = action.confirmer
-      ? "the app is waiting for the user's confirmation"
-      : `the app has not answered in ${seconds(ms)}`;
+    // The app goes on with a call that its caller has cancelled, so that one is followed too.
+    const isAnswered = await progress
+      .allow(ms)
+      .finishes(answer)
+      .catch((error) => (error instanceof Cancelled ? false : Promise.reject(error)));
+    if (isAnswered) return { ...receipt, answer: await answer };
+    const cause = action.confirmer ? "the app is waiting for the user's confirmation" : "the app has not answered yet";
     return { ...receipt, later: { answer, isPending: true, reason: `${cause}; do not repeat it, but use wait` } };
   }
 
@@ -139,7 +144,7 @@ export class App implements Surface {
     }
   }
 
-  private async post(run: Run, route: string, json: string): Promise<Answer> {
+  private async post(run: Run, action: AppAction, route: string, json: string): Promise<Answer> {
     run.isFresh = false;
     const response = await run.bridge.post(route, json);
     const after = response.body?.after;
@@ -147,12 +152,15 @@ export class App implements Surface {
       Object.assign(run, { state: stateIn(after.snapshot, after.context), isFresh: true });
       setImmediate(() => Object.assign(run, { isFresh: false }));
     }
-    return answerIn(response);
+    return answerIn(response, action);
   }
 
-  private async send(run: Run, { name, isQuery }: AppAction, args: JsonObject): Promise<Answer> {
-    // An app that never rests would refuse every command, so one that is repeated on the same route goes through.
-    const insists = run.outrun === name && run.seen?.route === run.state?.route;
+  private async send(run: Run, action: AppAction, args: JsonObject): Promise<Answer> {
+    const { name, isQuery } = action;
+    const call = JSON.stringify([name, args]);
+    const times = run.outrun?.call === call ? run.outrun.times : 0;
+    run.outrun = undefined;
+    const insists = times >= MOST_CONFLICTS && run.seen?.route === run.state?.route;
     const expectedRevision = isQuery ? undefined : ((insists ? undefined : run.seen) ?? run.state)?.revision;
     const [route, request] = run.hasContext
       ? [isQuery ? "/query" : "/command", { id: name, args, expectedRevision, actor: ACTOR }]
@@ -162,15 +170,15 @@ export class App implements Surface {
       throw new HandeyeError(
         `an app takes ${LONGEST_REQUEST} characters in a call, and this has ${json.length}; shorten it`,
       );
-    if (isQuery) return this.post(run, route, json);
+    if (isQuery) return this.post(run, action, route, json);
 
     // A second command would wait behind the app's question, and run unwatched after it.
     if (run.owed) throw new HandeyeError(`the app runs one command at a time, and ${run.owed} is pending; use wait`);
-    Object.assign(run, { owed: showName(name), outrun: undefined });
+    run.owed = showName(name);
     try {
-      return await this.post(run, route, json);
+      return await this.post(run, action, route, json);
     } catch (error) {
-      if (error instanceof MovedOn) run.outrun = name;
+      if (error instanceof MovedOn) run.outrun = { call, times: times + 1 };
       throw error;
     } finally {
       Object.assign(run, { owed: undefined, seen: undefined });

@@ -2,7 +2,7 @@ import { DeadlinePassed, HandeyeError, messageOf, unlessCancelled } from "../../
 import { isRecord } from "../../core/json.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { Settings } from "../../core/settings.ts";
-import type { AppFacts, Candidate, ChannelState, Provider } from "../../core/surface.ts";
+import { type AppFacts, type Candidate, type ChannelState, NOT_RUNNING, type Provider } from "../../core/surface.ts";
 import { App } from "./app.ts";
 import { Bridge, NotRunning } from "./bridge.ts";
 import { discoveryFiles, type Endpoint, readEndpoint } from "./discovery.ts";
@@ -38,7 +38,7 @@ async function probe(endpoint: Endpoint, progress: Progress): Promise<AppFacts> 
     return { ...facts, isReachable: true, actionCount: actions.length };
   } catch (error) {
     unlessCancelled(error);
-    if (error instanceof NotRunning) return { ...facts, problem: "not running" };
+    if (error instanceof NotRunning) return { ...facts, problem: NOT_RUNNING };
     return { ...facts, problem: error instanceof DeadlinePassed ? "not answering" : messageOf(error) };
   }
 }

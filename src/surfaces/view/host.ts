@@ -11,8 +11,8 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { AppBridge } from "@modelcontextprotocol/ext-apps/app-bridge";
-import { showName } from "../../core/json.ts";
-import { quote, shorten, showUrl, toJsonLine } from "../../core/text.ts";
+import { briefJson, showName } from "../../core/json.ts";
+import { quote, showUrl } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
 import type { ViewRequest } from "../../core/views.ts";
 import { type ServerConnection, textIn } from "../../servers/connection.ts";
@@ -25,11 +25,7 @@ import type { Size, Stage } from "./stage.ts";
 const NOTES_KEPT = 12;
 const SHOWN = 200;
 
-/** JSON that is cut is quoted as a whole, so that no quote is left open. */
-function brief(data: unknown): string {
-  const json = toJsonLine(data ?? {});
-  return json.length > SHOWN ? quote(shorten(json, SHOWN)) : json;
-}
+const brief = (data: unknown): string => briefJson(data ?? {}, SHOWN);
 
 const wordsOf = (content: ContentBlock[] = []): string =>
   quote(content.map((block) => (block.type === "text" ? block.text : `(${block.type})`)).join(" "), 500);

@@ -1,9 +1,9 @@
 /** A call of a page's tool: its answer, and all that it sets off. */
 
 import type { Protocol } from "devtools-protocol";
+import { failureIn } from "../../../core/declared.ts";
 import { ActionFailed, Cancelled, DeliveryUnknown, HandeyeError, messageOf } from "../../../core/errors.ts";
 import { isRecord, type JsonObject } from "../../../core/json.ts";
-import { seconds } from "../../../core/progress.ts";
 import type { Answer, LateAnswer, Receipt } from "../../../core/surface.ts";
 import { quote } from "../../../core/text.ts";
 import { ignoreFailure } from "../cdp/connection.ts";
@@ -21,15 +21,16 @@ const failure = (words: string): ActionFailed =>
 /** Many tools answer as an MCP server would. */
 function resultIn(output: unknown): unknown {
   if (output === "undefined" || output === null) return undefined;
+  const words = failureIn(output);
+  if (words !== undefined) throw failure(words);
   if (!isRecord(output) || !Array.isArray(output.content)) return output;
   const texts = output.content.map((block) => (block?.type === "text" ? String(block.text) : undefined));
-  if (output.isError === true) throw failure(texts.filter(Boolean).join("\n"));
   const isOnlyText = !texts.includes(undefined) && Object.keys(output).every((key) => /^(content|isError)$/.test(key));
   return isOnlyText ? texts.join("\n") : output;
 }
 
 function answerIn({ status, output, errorText = "", exception }: Protocol.WebMCP.ToolRespondedEvent): Answer {
-  if (status === "Canceled") throw new ActionFailed("it was cancelled in the page before it ended");
+  if (status === "Canceled") throw new ActionFailed("it was cancelled before it answered, and may have taken effect");
   if (status === "Error" && SENT_BY_SCRIPT.test(errorText)) return {};
   if (status === "Error")
     throw failure(
@@ -40,7 +41,7 @@ function answerIn({ status, output, errorText = "", exception }: Protocol.WebMCP
 }
 
 export async function callTool(run: StepRun, tool: WebTool, args: JsonObject): Promise<Receipt> {
-  const { log, parts, progress } = run;
+  const { parts, progress } = run;
   const { activity, frames, webTools } = parts;
   run.channel = "webmcp";
   const world = await run.prepare(frames.worldOf(tool.registered.frameId));
@@ -58,8 +59,8 @@ export async function callTool(run: StepRun, tool: WebTool, args: JsonObject): P
     const end = activity.when(() => activity.ended);
     const responded = await Promise.race([response, end.reached]).finally(end.stop);
     if (responded) return answerIn(responded);
-    // To load another page is how a form, and many a tool, answers.
-    if (!activity.ended && (activity.step === log || activity.step?.hasSentForm)) return {};
+    // To load another page is how a form answers.
+    if (!activity.ended && tool.registered.backendNodeId !== undefined && activity.step?.hasSentForm) return {};
     throw new DeliveryUnknown("its page went away before it answered; look before you repeat it");
   });
   ignoreFailure(
@@ -73,20 +74,21 @@ export async function callTool(run: StepRun, tool: WebTool, args: JsonObject): P
     await Promise.race([invoking, activity.until(() => isOver, progress)]);
     if (!tool.onlyFillsForm) await activity.until(() => isOver, progress.allow(progress.patienceMs));
   } catch (error) {
-    if (error instanceof Cancelled) ignoreFailure(invoking.then(({ cancel }) => cancel()));
-    throw error;
+    if (!(error instanceof Cancelled)) throw error;
+    ignoreFailure(invoking.then(({ cancel }) => cancel()));
+    return { ...run.receipt(true), later: { answer, isPending: true, reason: "it is being cancelled; use wait" } };
   }
   if (isOver || tool.onlyFillsForm) await run.settle();
   if (isOver) return { answer: await answer, ...run.receipt(true) };
   return { ...run.receipt(true), later: { answer, ...whyLate(run, tool) } };
 }
 
-function whyLate({ parts, progress }: StepRun, tool: WebTool): Omit<LateAnswer, "answer"> {
+function whyLate({ parts }: StepRun, tool: WebTool): Omit<LateAnswer, "answer"> {
   if (parts.activity.dialog) return { isPending: false, reason: "it goes on once the dialog is answered" };
   if (tool.onlyFillsForm)
     return { isPending: false, reason: "the form is filled in and not sent; its button sends it" };
   return {
     isPending: true,
-    reason: `the page has not answered in ${seconds(progress.patienceMs)}; do not repeat it, but use wait`,
+    reason: "the page has not answered yet; do not repeat it, but use wait",
   };
 }
