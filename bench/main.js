@@ -16,10 +16,11 @@ import { macroTable } from "./macros.js";
 import { goalTable, speedTable } from "./report.js";
 import { measureSpeed } from "./speed.js";
 import { truthTable } from "./truth.js";
+import { viewTable } from "./views.js";
 
 const SPEED_PARTS = ["start", "form", "pages", "stdtypes", "table"];
 
-const PARTS = [...SPEED_PARTS, "truth", "names", "windows", "sight", "goals", "macros", "apps"];
+const PARTS = [...SPEED_PARTS, "truth", "names", "windows", "sight", "goals", "macros", "apps", "views"];
 
 const { values, positionals: parts } = parseArgs({
   options: { rounds: { type: "string", default: "7" } },
@@ -68,6 +69,7 @@ try {
   if (wanted("goals")) console.log(`${await goalLoopTable(site, rounds)}\n`);
   if (wanted("macros")) console.log(`${await macroTable(site, rounds)}\n`);
   if (wanted("apps")) console.log(`${await appTable(rounds)}\n`);
+  if (wanted("views")) console.log(`${await viewTable(rounds)}\n`);
 } finally {
   site.close();
 }

@@ -23,3 +23,7 @@ export function fitsHosts(url: URL, patterns: readonly string[]): boolean {
 export function isSameHostList(a: readonly string[] | undefined, b: readonly string[] | undefined): boolean {
   return a?.toSorted().join() === b?.toSorted().join();
 }
+
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(localhost|\[::1\]|127(\.\d+){3})$/.test(hostname);
+}

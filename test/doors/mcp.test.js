@@ -55,6 +55,7 @@ test.each(Object.keys(CLIENTS))("%s lists the tools and works a page", async (na
     "extract",
     "run_macro",
     "macros",
+    "render_app",
     "close",
     "selftest",
   ]);

@@ -70,7 +70,7 @@ const REQUESTS: Record<string, Request> = {
     // Not every server that has resources knows of templates.
     const { resourceTemplates } = await connection
       .ask(progress, (client, options) => client.listResourceTemplates(undefined, options))
-      .catch((error) => (error instanceof ServerFailure ? Promise.reject(error) : { resourceTemplates: [] }));
+      .catch(() => ({ resourceTemplates: [] }));
     const lines = [...resources, ...resourceTemplates].map((each) =>
       ["uri" in each ? each.uri : each.uriTemplate, each.name, each.mimeType]
         .flatMap((text) => (text ? quote(text) : []))

@@ -1,10 +1,10 @@
 /** The files in which apps say where their bridges are. */
 
 import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync } from "node:fs";
-import { isIPv4 } from "node:net";
 import { homedir } from "node:os";
 import path from "node:path";
 import { codeOf, HandeyeError } from "../../core/errors.ts";
+import { isLoopback } from "../../core/hosts.ts";
 import { isRecord, parseJson } from "../../core/json.ts";
 import type { Settings } from "../../core/settings.ts";
 import { quote } from "../../core/text.ts";
@@ -72,11 +72,6 @@ function readOwnFile(file: string): string | undefined {
   }
 }
 
-function isLoopback({ protocol, hostname }: URL): boolean {
-  const isLocal = isIPv4(hostname) ? hostname.startsWith("127.") : hostname === "[::1]" || hostname === "localhost";
-  return protocol === "http:" && isLocal;
-}
-
 /** Gives nothing where there is no such file, and throws for one that may not be trusted. */
 export function readEndpoint(file: string): Endpoint | undefined {
   const text = readOwnFile(file);
@@ -86,7 +81,7 @@ export function readEndpoint(file: string): Endpoint | undefined {
   if (typeof baseUrl !== "string" || typeof token !== "string" || !/^[\x21-\x7e]+$/.test(token))
     throw refusal(file, "it is not JSON with a baseUrl and a token");
   const url = URL.parse(baseUrl);
-  if (!url || !isLoopback(url))
+  if (url?.protocol !== "http:" || !isLoopback(url))
     throw refusal(file, `it points to ${quote(url?.origin ?? baseUrl, 80)}, which is no HTTP address on loopback`);
   const fallback = path.basename(file) === OPENWORK_FILE ? "OpenWork" : path.basename(file, ".json");
   return {

@@ -15,6 +15,8 @@ type TargetInfo = Protocol.Target.TargetInfo;
 /** The size of a tab that has no window to give it one. */
 const HEADLESS_VIEWPORT = { width: 1280, height: 720, deviceScaleFactor: 0, mobile: false };
 
+const LOCAL_PERMISSIONS = ["local-network-access", "local-network", "loopback-network"];
+
 /** A tab that is awake answers long before this. */
 const ASLEEP_AFTER_MS = 700;
 
@@ -68,7 +70,14 @@ export class Browser {
     const { allowHosts } = owner.settings;
     const context = root
       .send("Target.createBrowserContext", { ...(allowHosts && fenceOptions(allowHosts)), disposeOnDetach: true })
-      .then(({ browserContextId }) => browserContextId);
+      .then(({ browserContextId }) => {
+        // Browsers differ in which of these they know.
+        for (const name of site.isLocal ? LOCAL_PERMISSIONS : [])
+          ignoreFailure(
+            root.send("Browser.setPermission", { permission: { name }, setting: "granted", browserContextId }),
+          );
+        return browserContextId;
+      });
     const creating = this.createIn(context, owner, progress, site);
     const ended = creating.then((tab) => tab.activity.when(() => tab.ended).reached).catch(() => {});
     ignoreFailure(

@@ -1,3 +1,4 @@
+import { isLoopback } from "../../core/hosts.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { Candidate, ChannelState, Owner, Provider, Surface } from "../../core/surface.ts";
@@ -21,7 +22,8 @@ export class ViewProvider implements Provider {
     ignoreFailure(starting);
     // The browser starts while the SDK loads.
     const { render, Stage } = await import("./rendering.ts");
-    const stage = new Stage(request);
+    // The view of a server that runs elsewhere has no business on this machine.
+    const stage = new Stage(request, !("url" in server) || isLoopback(new URL(server.url)));
     const checkUrl = (url: string): void => {
       if (![HOST_ORIGIN, VIEW_ORIGIN].includes(URL.parse(url)?.origin ?? "")) owner.checkUrl(url);
     };

@@ -46,7 +46,10 @@ export class Stage implements Site {
   private viewFrameId?: string;
   private hasArrived = false;
 
-  constructor(private readonly request: ViewRequest) {}
+  constructor(
+    private readonly request: ViewRequest,
+    readonly isLocal: boolean,
+  ) {}
 
   private get session(): Session {
     return (this.tab as Tab).session;

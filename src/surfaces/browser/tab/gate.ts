@@ -28,6 +28,8 @@ export interface Served {
 /** Pages that come from us, over the debugging connection, and not from the network. */
 export interface Site {
   origins: string[];
+  /** Its pages may reach this machine and its network, which a browser otherwise asks its user about. */
+  isLocal: boolean;
   /** Is asked about every document, and about all of its origins. Gives nothing for what is left to the network. */
   serve(url: string, frameId: string, isDocument: boolean): Served | undefined;
 }
