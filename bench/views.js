@@ -5,9 +5,10 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
+import { NodeStreamableHTTPServerTransport } from "@modelcontextprotocol/node";
 import { PNG } from "pngjs";
 import { CLI } from "../test/support/handeye.js";
-import { exampleFolder, httpHandlerOf, listen } from "../test/support/mcp-server.js";
+import { exampleFolder, listen } from "../test/support/mcp-server.js";
 import { BROWSER, BROWSER_FLAGS, installed, sandbox } from "./contenders/shared.js";
 import { median, table } from "./report.js";
 
@@ -34,7 +35,13 @@ function coloursIn(file) {
 
 async function measure(name, tool, rounds) {
   const { createServer } = await import(pathToFileURL(path.join(exampleFolder(name), "server.js")));
-  const server = await listen(httpHandlerOf(createServer));
+  const server = await listen(async (request, response) => {
+    // As the example's own program does, but on loopback alone.
+    const transport = new NodeStreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+    response.on("close", () => transport.close());
+    await createServer().connect(transport);
+    await transport.handleRequest(request, response);
+  });
   const box = sandbox();
   const output = path.join(box.cwd, "view.png");
   const run = (env, ...args) => promisify(execFile)(process.execPath, args, { env, cwd: box.cwd });

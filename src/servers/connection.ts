@@ -82,13 +82,16 @@ export class ServerConnection {
         );
       }
       const auth = signingIn ?? (server.oauth && oauthProvider(savedGrant(settings.home, server)));
-      return attempt(httpTransport(server, auth, false), "auto").catch((error) =>
-        [400, 404, 405].includes(statusOf(error) ?? 0)
-          ? attempt(httpTransport(server, auth, true), "legacy").catch((second) =>
-              Promise.reject(statusOf(second) === 401 ? second : error),
+      const orElse = (statuses: number[], isOld: boolean) => (error: unknown) =>
+        statuses.includes(statusOf(error) ?? 0)
+          ? attempt(httpTransport(server, auth, isOld), "legacy").catch((next) =>
+              Promise.reject(statusOf(next) === 401 ? next : error),
             )
-          : Promise.reject(error),
-      );
+          : Promise.reject(error);
+      // An old server may fail on the question about its era, and an older one takes no POST.
+      return attempt(httpTransport(server, auth, false), "auto")
+        .catch(orElse([500], false))
+        .catch(orElse([400, 404, 405], true));
     });
   }
 

@@ -137,6 +137,12 @@ describe("servers of every era", () => {
     works("2026-07-28", (await started(startServer({ legacy: "reject" }))).url));
   test("stdio, of the newest alone", () => works("2026-07-28", "--", process.execPath, SERVER_PROGRAM, "modern"));
 
+  test("HTTP that fails on the question about its era", async () => {
+    const guard = ({ headers }, response) =>
+      headers["mcp-method"] === "server/discover" && response.writeHead(500).end();
+    await works("2025-11-25", (await started(startServer({ guard }))).url);
+  });
+
   test("HTTP with sessions, which are ended", async () => {
     const sessions = new Map();
     const { url } = await started(

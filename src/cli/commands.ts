@@ -1,0 +1,38 @@
+import type { Command } from "commander";
+import { stopHub } from "../hub/connection.ts";
+import { addMemoryCommands } from "./memory.ts";
+import { addRunCommand } from "./run.ts";
+import { addSecretCommands } from "./secret.ts";
+import { addShortcuts } from "./shortcuts.ts";
+import { addToolCommands } from "./tool-commands.ts";
+
+export function addCommands(program: Command): void {
+  addToolCommands(program);
+  addShortcuts(program);
+  program.commandsGroup("Running Handeye:");
+  program
+    .command("mcp")
+    .description("Serve MCP on standard input and output")
+    .action(async () => (await import("../mcp/server.ts")).serveMcp());
+  program
+    .command("setup")
+    .description("Register Handeye with the MCP clients on this machine, and install PP-OCR")
+    .option("--dry-run", "say what would change, and change nothing")
+    .option("--no-ocr", "do not install PP-OCR")
+    .option("--ocr-language <code...>", "add languages to the built-in OCR, such as deu or jpn")
+    .option("--remove", "take Handeye out of those clients")
+    .action(async (options) => (await import("./setup/setup.ts")).runSetup(options));
+  program
+    .command("demo")
+    .description("Drive a small bundled page and show the verdicts")
+    .action(async () => (await import("./demo.ts")).runDemo());
+  addRunCommand(program);
+  addSecretCommands(program);
+  addMemoryCommands(program);
+  program
+    .command("stop")
+    .description("Halt all work, and end the hub and its browser")
+    .action(async () =>
+      console.log((await stopHub(process.env, process.cwd())) ? "stopped" : "Handeye was not running"),
+    );
+}
