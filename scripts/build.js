@@ -4,6 +4,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import ts from "typescript";
+import { buildExtension } from "./build-extension.js";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
@@ -107,4 +108,5 @@ for (const name of ["app", "declaration"]) {
   const { outputText } = ts.transpileDeclaration(readFileSync(`src/sdk/${name}.ts`, "utf8"), {});
   writeFileSync(`dist/types/sdk/${name}.d.ts`, outputText);
 }
+await buildExtension(version);
 chmodSync("dist/cli.js", 0o755);

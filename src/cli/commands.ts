@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { stopHub } from "../hub/connection.ts";
+import { addExtensionCommands } from "./extension.ts";
 import { addMemoryCommands } from "./memory.ts";
 import { addRunCommand } from "./run.ts";
 import { addSecretCommands } from "./secret.ts";
@@ -16,7 +17,9 @@ export function addCommands(program: Command): void {
     .action(async () => (await import("../mcp/server.ts")).serveMcp());
   program
     .command("setup")
-    .description("Register Handeye with the MCP clients on this machine, and install PP-OCR")
+    .description(
+      "Register Handeye with the MCP clients on this machine, write the browser extension, and install PP-OCR",
+    )
     .option("--dry-run", "say what would change, and change nothing")
     .option("--no-ocr", "do not install PP-OCR")
     .option("--ocr-language <code...>", "add languages to the built-in OCR, such as deu or jpn")
@@ -26,6 +29,7 @@ export function addCommands(program: Command): void {
     .command("demo")
     .description("Drive a small bundled page and show the verdicts")
     .action(async () => (await import("./demo.ts")).runDemo());
+  addExtensionCommands(program);
   addRunCommand(program);
   addSecretCommands(program);
   addMemoryCommands(program);

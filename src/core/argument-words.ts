@@ -37,6 +37,8 @@ export function argumentsFromWords(words: string[], schema: JsonObject): JsonObj
   for (const word of words) {
     const [, key, isJson, text = ""] = /^(?:--)?([^=]+?)(:)?=(.*)$/s.exec(word) ?? [];
     if (key === undefined) throw new UsageError(`${quote(word, 60)} is no argument; write key=value or key:=json`);
+    if (word.startsWith("--") && !schemas.has(key))
+      throw new UsageError(`${quote(`--${key}`, 60)} is neither a flag nor a known argument; check its spelling`);
     if (values.has(key)) throw new UsageError(`${showName(key)} is given twice; write a list as key:='["a","b"]'`);
     const value = isJson ? parseJson(text) : converted(key, text, schemas.get(key));
     if (value === undefined) throw new UsageError(`the value of ${showName(key)} is not valid JSON; check its quotes`);

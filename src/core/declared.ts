@@ -126,3 +126,9 @@ export function failureIn(result: unknown): string | undefined {
   if (typeof error === "string" && (ok === false || isError === true)) return error;
   return isError === true && Array.isArray(content) ? content.map((block) => block?.text ?? "").join("\n") : undefined;
 }
+
+/** By its name, or by its line as copied from a snapshot. */
+export function actionNamed(actions: DeclaredAction[], on: string): DeclaredAction | undefined {
+  const [, copied = ""] = /^\s*(?:action\s+)?("(?:[^"\\]|\\.)*"|[^\s(]+)\s*(?:\(|$)/.exec(on) ?? [];
+  return actions.find(({ name }) => name === on) ?? actions.find(({ name }) => showName(name) === copied);
+}

@@ -62,7 +62,13 @@ export class BoundedLog<Entry> implements Log<Entry> {
   add(entry: Entry): Entry | undefined {
     if (this.entries.push(entry) <= ENTRIES_KEPT) return undefined;
     this.dropped++;
-    return this.entries.shift();
+    const oldest = this.entries.findIndex((each) => !this.isPrecious(each));
+    return this.entries.splice(oldest >= 0 && oldest < ENTRIES_KEPT / 2 ? oldest : 0, 1)[0];
+  }
+
+  /** Such entries may fill half of the log before one of them is dropped. */
+  protected isPrecious(_entry: Entry): boolean {
+    return false;
   }
 
   map<Shown>(show: (entry: Entry) => Shown): Log<Shown> {

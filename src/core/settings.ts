@@ -13,6 +13,10 @@ export interface Settings {
   headless?: boolean;
   browserPath?: string;
   cdpUrls: string[];
+  /** The user's own browser in which new tabs open: a label, or a family. Unset means Handeye's own. */
+  browser?: string;
+  /** The one that extensions dial. */
+  port?: number;
   timeoutMs: number;
   /** Unset means the default roots. */
   roots?: string[];

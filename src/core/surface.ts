@@ -18,6 +18,8 @@ export interface Identity {
   url?: string;
   /** The application that a window belongs to. */
   app?: string;
+  /** The label of the user's own browser, for a tab that is reached through the extension. */
+  browser?: string;
   /** Input to it can run any command, as in a terminal or on the whole screen. */
   isShell?: boolean;
 }
@@ -151,6 +153,8 @@ export interface Receipt {
   later?: LateAnswer;
   /** It arrived, but at the wrong end, such as an HTTP error page. */
   mishap?: string;
+  /** What the caller should know of the way that the input took. */
+  caveat?: string;
   /** What the caller should know if no effect was found. */
   doubts?: string[];
   /** Work that the action set off and that had not ended at the cap. */
@@ -212,13 +216,16 @@ export interface Surface {
   describe(): Identity;
   /** Why it can no longer be used, once that is so. */
   readonly ended: string | undefined;
+  /** Where it has ended for us alone: the handle of the candidate by which it can be taken up again. */
+  readonly returnsAs?: string;
   observe(scope: Scope, progress: Progress): Promise<Observation>;
   /** Brings an element into view and reads it afresh. Gives nothing when it is gone. */
   reveal(key: string, progress: Progress): Promise<UiNode | undefined>;
   perform(action: Action, progress: Progress): Promise<Receipt>;
   /** Events since the last call that the user should hear of, such as an alert. */
   takeNotes(): string[];
-  close(progress: Progress): Promise<void>;
+  /** Gives a note where it is only let go of. */
+  close(progress: Progress): Promise<string | undefined>;
   /** With `mayBeAsSeen`, those of the last look will do, if the target itself refuses what no longer fits. */
   actions?(progress: Progress, mayBeAsSeen?: boolean): Promise<DeclaredAction[]>;
   capture?(request: CaptureRequest, progress: Progress): Promise<Picture>;
@@ -286,9 +293,19 @@ export interface ChannelState {
   detail: string;
 }
 
+export const EXTENSION_REQUESTS = ["panel", "window", "reload"] as const;
+
+export type ExtensionRequest = (typeof EXTENSION_REQUESTS)[number];
+
 /** The source of one kind of surface. */
 export interface Provider {
   readonly kind: TargetKind;
+  /** Whether this client's new surfaces are to come from it. Unset means that they are. */
+  serves?(settings: Settings): boolean;
+  /** Gives the label of the user's browser that has this name. */
+  chooseBrowser?(name: string, settings: Settings, progress: Progress): Promise<string>;
+  /** Gives what came of it, in a line. */
+  askExtension?(request: ExtensionRequest, settings: Settings, progress: Progress): Promise<string>;
   /** Makes a new, empty surface. */
   create?(owner: Owner, progress: Progress): Promise<Surface>;
   /** Calls a tool, and gives its view once that is ready. */

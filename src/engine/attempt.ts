@@ -116,6 +116,7 @@ export class Attempt {
     const receipt = await this.target.surface.perform(this.target.pixels.translate(action), this.progress);
     this.hasDelivered = true;
     this.channel = receipt.channel;
+    if (receipt.caveat) this.notes.push(receipt.caveat);
     this.isConcealed ||= receipt.reading?.concealed !== undefined;
     this.pending = receipt.pending;
     this.effects.push(...receipt.effects.map(({ kind }) => kind));

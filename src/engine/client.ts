@@ -1,4 +1,4 @@
-import { HandeyeError } from "../core/errors.ts";
+import { HandeyeError, unlessCancelled } from "../core/errors.ts";
 import { parseJson } from "../core/json.ts";
 import { Progress } from "../core/progress.ts";
 import { fold } from "../core/search.ts";
@@ -31,6 +31,7 @@ const GONE_APP: AppFacts = { isReachable: false, problem: NOT_RUNNING };
 interface Shared {
   readonly providers: Provider[];
   readonly sight: Sight;
+  readonly editedFiles: Map<object, string>;
   onTargetEnded(): void;
   isHeld(id: string): boolean;
   newId(kind: TargetKind): string;
@@ -44,6 +45,8 @@ export interface Call {
   progress: Progress;
   /** Hears of what has worked. */
   trace?(entry: TraceEntry): void;
+  /** Hears that the call works in one of the user's own browsers. */
+  onBrowser?(name: string): void;
 }
 
 export interface Listed {
@@ -57,6 +60,8 @@ export interface Listed {
 /** One agent or shell, with its own targets. No other client can see or touch them. */
 export class Client {
   current?: Target;
+  /** The label that it has chosen with `open`, or null for Handeye's own browser. */
+  browser?: string | null;
   readonly secrets = new Secrets();
   readonly trace = new Trace();
   /** For each macro file, the version that this client last read or wrote. */
@@ -74,15 +79,28 @@ export class Client {
     return this.shared.sight;
   }
 
+  /** Whether the user has unsaved changes to it in a panel. */
+  isBeingEdited(file: string): boolean {
+    return [...this.shared.editedFiles.values()].some((edited) => edited.toLowerCase() === file.toLowerCase());
+  }
+
   get targets(): Target[] {
     return this.held.filter((target) => !target.surface.ended);
   }
 
   async create(kind: TargetKind, call: Call): Promise<Target> {
-    const provider = this.providers.find((candidate) => candidate.kind === kind);
+    const provider = this.providers.find(
+      (candidate) => candidate.kind === kind && candidate.serves?.(call.settings) !== false,
+    );
     if (!provider?.create) throw new HandeyeError(`A ${kind} cannot be opened here.`);
     const grant = { settings: call.settings };
-    return this.hold(this.shared.newId(kind), await provider.create(this.ownerFor(grant), call.progress), grant);
+    if (call.settings.browser) call.onBrowser?.(call.settings.browser);
+    const surface = await provider.create(this.ownerFor(grant), call.progress);
+    const { browser } = surface.describe();
+    // A family that the settings name must not pass to a newer browser in mid-work.
+    if (browser && this.browser === undefined) this.browser = browser;
+    if (browser) call.onBrowser?.(browser);
+    return this.hold(this.shared.newId(kind), surface, grant);
   }
 
   /** The new view becomes current, and takes the place of an earlier one of the same tool. */
@@ -125,6 +143,8 @@ export class Client {
       .replace(/^\[(.*)\]$/, "$1")
       .replace(/^screen$/i, "Whole screen");
     const own = id === undefined ? this.current : this.held.find((target) => target.id === id);
+    const resumed = own?.surface.returnsAs && (await this.resume(own, call));
+    if (resumed) return resumed;
     if (own?.surface.ended) throw new HandeyeError(`[${own.id}] ${own.surface.ended}. ${this.nextMove()}`);
     if (own) return own;
     if (id === undefined) throw new HandeyeError(`There is no current target. ${this.nextMove()}`);
@@ -173,9 +193,27 @@ export class Client {
     );
   }
 
-  async close(target: Target, progress: Progress): Promise<void> {
-    await target.surface.close(progress);
+  /** Gives a note where the target is only let go of. */
+  async close(target: Target, progress: Progress): Promise<string | undefined> {
+    const note = await target.surface.close(progress);
     this.forget(target);
+    return note;
+  }
+
+  /** Takes a tab up again that has outlived its connection. Its old numbers stay refused. */
+  private async resume(lost: Target, { settings, progress }: Call): Promise<Target | undefined> {
+    const { id, grant, surface, taken } = lost;
+    const provider = this.providers.find((candidate) => candidate.chooseBrowser);
+    await provider?.chooseBrowser?.(surface.describe().browser ?? "", settings, progress).catch(unlessCancelled);
+    const candidate = (await provider?.candidates(settings, progress))?.find(
+      ({ handle }) => handle === surface.returnsAs,
+    );
+    if (!candidate) return undefined;
+    const bound = await candidate.bind(this.ownerFor(grant), progress.allow(progress.patienceMs));
+    const target = this.hold(id, bound, grant, taken && candidate);
+    target.ids.continueAfter(lost.ids);
+    if (this.current === lost) this.current = target;
+    return target;
   }
 
   /** Closes a target that was opened for one call, even if that call was cancelled. */
@@ -195,7 +233,7 @@ export class Client {
     await Promise.allSettled(this.targets.map((target) => this.drop(target)));
   }
 
-  private drop({ taken, surface }: Target): Promise<void> {
+  private drop({ taken, surface }: Target): Promise<unknown> {
     return taken?.release() ?? surface.close(new Progress(new AbortController().signal, LEAVE_MS));
   }
 

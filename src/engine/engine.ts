@@ -5,6 +5,8 @@ import { createSight } from "./sight.ts";
 /** What all clients share: the providers of surfaces, and the ids of targets. */
 export class Engine {
   readonly sight = createSight();
+  /** For each panel, the macro file that has unsaved changes there. */
+  readonly editedFiles = new Map<object, string>();
   private readonly clients = new Set<Client>();
   private readonly counts = new Map<TargetKind, number>();
   private readonly candidateIds = new Map<string, string>();

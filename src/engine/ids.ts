@@ -46,6 +46,10 @@ export class IdTable {
     return false;
   }
 
+  continueAfter(earlier: IdTable): void {
+    this.lastId = earlier.lastId;
+  }
+
   wasGiven(id: number): boolean {
     return id >= 1 && id <= this.lastId;
   }

@@ -1,5 +1,6 @@
 /** Snapshots and deltas: what the caller is told about the screen. */
 
+import { actionNamed } from "../core/declared.ts";
 import { deltaBetween } from "../core/delta.ts";
 import { HandeyeError } from "../core/errors.ts";
 import { describeMore, type Line, toLines } from "../core/lines.ts";
@@ -7,7 +8,6 @@ import { flatten, type UiNode } from "../core/node.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Channel, Observation } from "../core/surface.ts";
 import { plural, quote } from "../core/text.ts";
-import { actionNamed } from "./calls/calling.ts";
 import { actionsHolding, briefly, inFull } from "./calls/listing.ts";
 import { paginate, REPLY_LIMIT, splitLongTexts } from "./paging.ts";
 import { resolve } from "./resolve.ts";

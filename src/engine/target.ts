@@ -30,8 +30,8 @@ export interface Grant {
   settings: Settings;
 }
 
-export function headerOf(id: string, { kind, title, url, channel }: Identity & { channel?: string }): string {
-  return `[${id}] ${kind} ${quote(title, 120)}${url ? ` ${showUrl(url)}` : ""}${channel ? ` via ${channel}` : ""}`;
+export function headerOf(id: string, { kind, title, url, browser, channel }: Identity & { channel?: string }): string {
+  return `[${id}] ${kind} ${quote(title, 120)}${url ? ` ${showUrl(url)}` : ""}${browser ? ` in ${browser}` : ""}${channel ? ` via ${channel}` : ""}`;
 }
 
 /** A surface in a client's hands, with what that client has been told of it. */
@@ -84,6 +84,8 @@ export class Target {
   /** Whether these settings would have opened it in the same place. */
   isPlacedBy(settings: Settings): boolean {
     const own = this.grant.settings;
+    const { browser } = this.surface.describe();
+    if (browser || settings.browser) return this.hasHostsOf(settings) && browser === settings.browser;
     return (
       this.hasHostsOf(settings) &&
       (settings.headless ?? own.headless) === own.headless &&

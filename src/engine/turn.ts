@@ -2,14 +2,17 @@ import { HandeyeError } from "../core/errors.ts";
 import type { Call } from "./client.ts";
 import type { Target } from "./target.ts";
 
-export function checkDesktopUse({ id, surface }: Target, { settings }: Call): void {
+/** Throws unless this call may use the target, and shows the call to the user whose browser it is in. */
+export function admit({ id, surface }: Target, { settings, onBrowser }: Call): void {
+  const { browser } = surface.describe();
+  if (browser) onBrowser?.(browser);
   if (settings.desktop === "off" && surface.describe().kind === "window")
     throw new HandeyeError(`[${id}] is a window, and HANDEYE_DESKTOP is off. Have the user set it to windows.`);
 }
 
 /** Runs `work` if this call's settings allow the target, with no other call on it meanwhile. */
 export async function inTurn<T>(target: Target, call: Call, work: (call: Call) => Promise<T>): Promise<T> {
-  checkDesktopUse(target, call);
+  admit(target, call);
   if (call.settings.allowHosts && target.surface.describe().kind === "tab" && !target.hasHostsOf(call.settings))
     throw new HandeyeError(
       `[${target.id}] was opened without this HANDEYE_ALLOW_HOSTS. Use open with a url, which gives a new tab.`,

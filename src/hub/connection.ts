@@ -4,7 +4,7 @@ import { HandeyeError, messageOf } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Request } from "../tools/runner.ts";
 import type { Reply } from "../tools/tool.ts";
-import { BUILD, dial, type FromHub, type Greeting, receive, send } from "./protocol.ts";
+import { BUILD, dial, type FromHub, type Greeting, receive, send, type ToHub } from "./protocol.ts";
 import { homeOf, readSettings } from "./settings.ts";
 import { reachHub } from "./starter.ts";
 
@@ -49,16 +49,32 @@ export class HubConnection {
   constructor(private readonly options: ConnectOptions = {}) {}
 
   /** Calls a tool. A failure is a reply with `isError`; a call is never sent twice. */
-  async call(
+  call(
     tool: string,
     args: unknown = {},
     { signal, caller = "library", answerWithinMs, onProgress, namedMacro, screenshot }: CallOptions = {},
+  ): Promise<Reply> {
+    const write = (id: number, settings: Settings): ToHub => ({
+      ...{ type: "call", id, caller },
+      request: { tool, args, settings: { ...settings, namedMacro, screenshot }, answerWithinMs },
+    });
+    return this.ask(write, { signal, onProgress });
+  }
+
+  /** Starts the hub if need be, and keeps it running for the extension until it is stopped. */
+  keepRunning(): Promise<Reply> {
+    return this.ask((id, settings) => ({ type: "keep", id, settings }), {});
+  }
+
+  private async ask(
+    write: (id: number, settings: Settings) => ToHub,
+    { signal, onProgress }: CallOptions,
   ): Promise<Reply> {
     const { env = process.env, cwd = process.cwd() } = this.options;
     let socket: Socket;
     let settings: Settings;
     try {
-      settings = { ...readSettings({ ...env }, cwd, this.options.desktop), namedMacro, screenshot };
+      settings = readSettings({ ...env }, cwd, this.options.desktop);
       this.socket ??= this.open(settings.home).catch((error) => {
         this.socket = undefined;
         throw error;
@@ -73,7 +89,7 @@ export class HubConnection {
     const id = ++this.lastId;
     const cancel = (): void => send(socket, { type: "cancel", id });
     signal?.addEventListener("abort", cancel);
-    send(socket, { type: "call", id, caller, request: { tool, args, settings, answerWithinMs } });
+    send(socket, write(id, settings));
     return new Promise<Reply>((resolve) => this.waiting.set(id, { resolve, onProgress })).finally(() => {
       this.waiting.delete(id);
       signal?.removeEventListener("abort", cancel);

@@ -5,14 +5,20 @@ import { Engine } from "../engine/engine.ts";
 import { AppProvider } from "../surfaces/app/provider.ts";
 import { BrowserProvider } from "../surfaces/browser/provider.ts";
 import { DesktopProvider } from "../surfaces/desktop/provider.ts";
+import { ExtensionProvider } from "../surfaces/extension/provider.ts";
+import { Switchboard } from "../surfaces/extension/switchboard.ts";
 import { ViewProvider } from "../surfaces/view/provider.ts";
 import { TOOLS } from "../tools/index.ts";
 import { Runner } from "../tools/runner.ts";
 import type { Log } from "./log.ts";
+import { Panels } from "./panel/panels.ts";
+import { WorkLog } from "./panel/work-log.ts";
 import { BUILD, receive, send, type ToHub } from "./protocol.ts";
 
 /** Long enough that one shell command after another finds the same hub. */
 const LINGER_MS = 1500;
+/** An extension whose worker was ended is back within this time, and finds its clients' choices still there. */
+const RECONNECT_MS = 45_000;
 /** Gives the client that started us time to connect. */
 const FIRST_CLIENT_MS = 10_000;
 
@@ -26,20 +32,45 @@ interface Peer {
 /** Serves every client of one home from one engine. */
 export class Hub {
   private readonly browsers = new BrowserProvider();
-  private readonly engine = new Engine(
-    [this.browsers, new DesktopProvider(this.browsers), new AppProvider(), new ViewProvider(this.browsers)],
-    () => this.lingerIfIdle(),
-  );
+  private readonly board: Switchboard;
+  private readonly engine: Engine;
+  private readonly workLog: WorkLog;
+  private readonly panels: Panels;
   private readonly peers = new Set<Peer>();
   private readonly named = new Map<string, Runner>();
+  private lingerUntil = 0;
   private lingering?: NodeJS.Timeout;
   private isStopping = false;
+  /** The user has started it for the extension. */
+  private isKept = false;
 
   constructor(
+    home: string,
     private readonly log: Log,
     private readonly onStopped: () => void,
   ) {
+    const { browsers } = this;
+    this.board = new Switchboard(home).on("change", () => this.lingerIfIdle(RECONNECT_MS));
+    this.engine = new Engine(
+      [
+        browsers,
+        new ExtensionProvider(this.board),
+        new DesktopProvider(browsers),
+        new AppProvider(),
+        new ViewProvider(browsers),
+      ],
+      () => this.lingerIfIdle(),
+    );
+    this.workLog = new WorkLog(this.board);
+    this.panels = new Panels(this.board, { home, workLog: this.workLog, editedFiles: this.engine.editedFiles }, () =>
+      this.newRunner(),
+    );
     this.lingerIfIdle(FIRST_CLIENT_MS);
+  }
+
+  /** For the one hub that has claimed its home. */
+  openPort(): void {
+    void this.panels.openPort();
   }
 
   accept(socket: Socket): void {
@@ -55,6 +86,7 @@ export class Hub {
     const calls = [...this.peers].flatMap((peer) => [...peer.calls.values()]);
     for (const { controller } of calls) controller.abort(new Cancelled("Handeye was stopped by the user."));
     for (const { runner } of this.peers) runner?.abortRuns();
+    this.panels.cancelAll();
     await Promise.all([this.engine.dispose(), ...calls.map(({ done }) => done)]);
     this.onStopped();
   }
@@ -64,10 +96,21 @@ export class Hub {
     else if (message.type === "cancel") peer.calls.get(message.id)?.controller.abort();
     else if (this.isStopping) send(peer.socket, { type: "closing" });
     else if (message.type === "hello") this.greet(peer, message);
+    else if (message.type === "keep") void this.keep(peer, message);
     else if (peer.runner) {
       const controller = new AbortController();
       peer.calls.set(message.id, { controller, done: this.call(peer, peer.runner, message, controller) });
     }
+  }
+
+  private newRunner(): Runner {
+    return new Runner(this.engine.addClient(), (error) => this.log.fault(error));
+  }
+
+  private async keep({ socket }: Peer, { id, settings }: Extract<ToHub, { type: "keep" }>): Promise<void> {
+    const reply = await this.panels.serveWith(settings);
+    this.isKept ||= !reply.isError;
+    send(socket, { type: "reply", id, reply });
   }
 
   private greet(peer: Peer, { build, name }: Extract<ToHub, { type: "hello" }>): void {
@@ -77,9 +120,7 @@ export class Hub {
       if (!isInUse) void this.stop();
       return;
     }
-    peer.runner =
-      (name === undefined ? undefined : this.named.get(name)) ??
-      new Runner(this.engine.addClient(), (error) => this.log.fault(error));
+    peer.runner = (name === undefined ? undefined : this.named.get(name)) ?? this.newRunner();
     peer.isNamed = name !== undefined;
     if (name !== undefined) this.named.set(name, peer.runner);
     send(peer.socket, { type: "welcome" });
@@ -92,13 +133,16 @@ export class Hub {
     controller: AbortController,
   ): Promise<void> {
     const started = performance.now();
-    const reply = await runner.call(request, controller, (line) => {
+    const client = runner.client.secrets.redactor.inText(shorten(caller, 80));
+    const tool = TOOLS.find(({ name }) => name === request.tool)?.name ?? "unknown";
+    const observer = this.workLog.observe(client.replace(/^mcp:|#\d+$/g, ""), tool, controller, (line) => {
       if (peer.calls.has(id)) send(peer.socket, { type: "progress", id, line });
     });
+    const reply = await runner.call(request, controller, observer);
     peer.calls.delete(id);
     const entry = {
       client: runner.client.secrets.redactor.inText(shorten(caller, 80)),
-      tool: TOOLS.find((tool) => tool.name === request.tool)?.name ?? "unknown",
+      tool,
       ms: Math.round(performance.now() - started),
       channel: reply.channel ?? null,
       outcome: controller.signal.aborted ? "cancelled" : reply.isUsageError ? "usage" : reply.isError ? "error" : "ok",
@@ -120,8 +164,13 @@ export class Hub {
 
   private lingerIfIdle(ms = LINGER_MS): void {
     clearTimeout(this.lingering);
-    this.lingering = setTimeout(() => {
-      if (this.peers.size === 0 && !this.engine.hasTargets) void this.stop();
-    }, ms);
+    this.lingerUntil = Math.max(this.lingerUntil, ms === RECONNECT_MS ? Date.now() + ms : 0);
+    this.lingering = setTimeout(
+      () => {
+        if (this.peers.size + this.board.links.length === 0 && !this.engine.hasTargets && !this.isKept)
+          void this.stop();
+      },
+      Math.max(ms, this.lingerUntil - Date.now()),
+    );
   }
 }

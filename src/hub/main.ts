@@ -16,7 +16,7 @@ try {
   // One client's fault must not end the tabs of the others.
   process.on("uncaughtException", (error) => log.fault(error));
 
-  const hub = new Hub(log, () => {
+  const hub = new Hub(home, log, () => {
     giveUp?.();
     process.exit(0);
   });
@@ -26,6 +26,7 @@ try {
   );
   await tellStarter({});
   if (!giveUp) process.exit(0);
+  hub.openPort();
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) process.on(signal, () => void hub.stop());
 } catch (error) {
   await tellStarter({ error: messageOf(error) });

@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import path from "node:path";
 import { createInterface } from "node:readline";
+import type { Settings } from "../core/settings.ts";
 import { VERSION } from "../core/version.ts";
 import type { Request } from "../tools/runner.ts";
 import type { Reply } from "../tools/tool.ts";
@@ -19,6 +20,8 @@ export type ToHub =
   /** A client with a name outlasts its connection. One without loses its targets when it goes. */
   | { type: "hello"; build: string; name?: string }
   | { type: "call"; id: number; caller: string; request: Request }
+  /** Asks it to stay for the extension, whose panel then has these settings. */
+  | { type: "keep"; id: number; settings: Settings }
   | { type: "cancel"; id: number }
   | { type: "stop" };
 

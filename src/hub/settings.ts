@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import path from "node:path";
 import { parse } from "dotenv";
 import { HandeyeError } from "../core/errors.ts";
+import { browserNameIn, DEFAULT_PORT } from "../core/extension.ts";
 import { parseHostPattern } from "../core/hosts.ts";
 import { SESSION_VARIABLES, type Settings } from "../core/settings.ts";
 import { quote } from "../core/text.ts";
@@ -46,6 +47,17 @@ function parseTimeout(value: string): number {
   throw wrong("HANDEYE_TIMEOUT_MS", value, `a number of milliseconds from 1 to ${LONGEST_TIMEOUT_MS}, such as 10000`);
 }
 
+function parsePort(value: string): number {
+  if (/^\d+$/.test(value) && Number(value) >= 1 && Number(value) <= 65_535) return Number(value);
+  throw wrong("HANDEYE_PORT", value, `a port from 1 to 65535, such as ${DEFAULT_PORT}`);
+}
+
+function parseBrowser(value: string): string {
+  const name = browserNameIn(value);
+  if (name) return name;
+  throw wrong("HANDEYE_EXTENSION", value, "chrome, edge, firefox, or a label such as chrome#2");
+}
+
 function parseEndpoint(value: string): string {
   const address = /^[\w.-]+:\d+$/.test(value) ? `http://${value}` : value;
   if (/^(http|ws)s?:\/\//.test(address) && URL.canParse(address)) return address;
@@ -81,6 +93,7 @@ export function readSettings(env: Env, cwd: string, desktopDefault: Settings["de
     ...env,
   };
   const [hosts, ocrModels] = [get("HANDEYE_ALLOW_HOSTS"), get("HANDEYE_OCR_MODELS")];
+  const [extension, port] = [get("HANDEYE_EXTENSION"), get("HANDEYE_PORT")];
   const openWorkFile = get("OPENWORK_UI_CONTROL_DISCOVERY");
   return {
     home,
@@ -96,6 +109,8 @@ export function readSettings(env: Env, cwd: string, desktopDefault: Settings["de
     jev: { model: get("TYPESAFE_MODEL"), apiKey: get("TYPESAFE_API_KEY"), baseUrl: get("TYPESAFE_BASE_URL") },
     headless: headless === undefined ? undefined : parseSwitch("HANDEYE_HEADLESS", headless),
     browserPath: browser && /[\\/]/.test(browser) ? absolute(browser, cwd, env) : browser,
+    browser: extension && parseBrowser(extension),
+    port: port === undefined ? undefined : parsePort(port),
     cdpUrls: list("HANDEYE_CDP_URL", /,/)?.map(parseEndpoint) ?? [],
     timeoutMs: timeout === undefined ? DEFAULT_TIMEOUT_MS : parseTimeout(timeout),
     allowHosts: hosts === undefined ? undefined : parseHosts(hosts),

@@ -1,6 +1,7 @@
 /** What one run holds, across its sub-macros. */
 
 import { HandeyeError, unlessCancelled } from "../core/errors.ts";
+import { SYNTHETIC_INPUT } from "../core/extension.ts";
 import { type Progress, seconds } from "../core/progress.ts";
 import type { Banner } from "../core/scripting.ts";
 import { isFault, type Judgement, type Step, type StepResult } from "../core/step.ts";
@@ -67,6 +68,8 @@ export class Session {
   /** The lines that have led to that call. */
   calling = "";
   readonly stage: Stage;
+  /** One that would otherwise come with every step. */
+  private lastNote?: string;
 
   constructor(
     readonly shared: Shared,
@@ -168,7 +171,8 @@ export class Session {
     const line = `${action}: ${verdict}${detail ? ` (${detail})` : ""}`;
     if (verdict === "no_change" && !mayBeIdle) this.warn(line);
     else this.say(line);
-    for (const note of notes) this.say(`note: ${note}`);
+    for (const note of notes.filter((each) => each !== this.lastNote)) this.say(`note: ${note}`);
+    this.lastNote = notes.find((note) => note === SYNTHETIC_INPUT) ?? this.lastNote;
     this.call.progress.throwIfCancelled();
     if (isFault(verdict)) throw new HandeyeError(line);
     return { verdict, detail, result };

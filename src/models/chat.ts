@@ -1,5 +1,6 @@
 /** Any OpenAI-compatible service. */
 
+import type { OpenAI } from "openai";
 import type { ChatCompletionCreateParamsNonStreaming } from "openai/resources/chat/completions";
 import type { Progress } from "../core/progress.ts";
 import { callService, type Model, ModelError, nameOf, type Usage } from "./service.ts";
@@ -14,20 +15,23 @@ export interface Answer {
 
 const RETRIES = 2;
 
-export async function chat(model: Model, request: ChatRequest, progress: Progress, usage?: Usage): Promise<Answer> {
+export async function openAiClient({ baseUrl, apiKey }: Model, fetch: typeof globalThis.fetch): Promise<OpenAI> {
   const { OpenAI } = await import("openai");
-  if (usage) usage.calls++;
-  const completion = await callService(model, progress, (fetch, signal) => {
-    const client = new OpenAI({
-      baseURL: model.baseUrl.replace(/\/chat\/completions\/?$/, ""),
-      apiKey: model.apiKey ?? "none",
-      defaultHeaders: model.apiKey ? undefined : { Authorization: null },
-      maxRetries: RETRIES,
-      logLevel: "off",
-      fetch,
-    });
-    return client.chat.completions.create({ ...request, model: model.model }, { signal });
+  return new OpenAI({
+    baseURL: baseUrl.replace(/\/chat\/completions\/?$/, ""),
+    apiKey: apiKey ?? "none",
+    defaultHeaders: apiKey ? undefined : { Authorization: null },
+    maxRetries: RETRIES,
+    logLevel: "off",
+    fetch,
   });
+}
+
+export async function chat(model: Model, request: ChatRequest, progress: Progress, usage?: Usage): Promise<Answer> {
+  if (usage) usage.calls++;
+  const completion = await callService(model, progress, async (fetch, signal) =>
+    (await openAiClient(model, fetch)).chat.completions.create({ ...request, model: model.model }, { signal }),
+  );
   if (usage) usage.tokens += Number(completion?.usage?.total_tokens) || 0;
   const choice = completion?.choices?.[0];
   if (typeof choice?.message?.content !== "string" || choice.message.content.trim() === "")

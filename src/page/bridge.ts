@@ -3,7 +3,7 @@
  * in an isolated one. They share no globals, so they talk in synchronous DOM events.
  */
 
-/** A random prefix, given when the scripts are injected, so that the page cannot listen in. */
+/** A prefix. It is random where the scripts are injected as source, so that the page cannot listen in. */
 declare const CHANNEL: string;
 
 /** Who set off the code that is running now. */
@@ -50,11 +50,13 @@ export interface TrackerStatus {
   scrolls: boolean;
 }
 
-interface Questions {
+export interface Questions {
   watch(options: WatchOptions): void;
   unwatch(): void;
   /** Counts the running task as the step's own, for input that is given by script. */
   claimTask(): void;
+  /** The next event of this type is input of ours, although a script makes it. */
+  synthetic(type: string): void;
   cause(): Cause;
   status(): TrackerStatus;
   /** Tells the agent that the step's last pending work has ended. */
@@ -95,6 +97,32 @@ export function ask<Topic extends keyof Questions>(
   return lastReply === undefined ? undefined : parse(lastReply);
 }
 
+const synthetic = new WeakSet<Event>();
+let announcedType: string | undefined;
+
+/** For the tracker, which gets another object than the agent for the same event. */
+export function expectSynthetic(type: string): void {
+  announcedType = type;
+}
+
+/** Whether an event is the user's or ours, and not one that the page has made up. */
+export function isInput(event: Event): boolean {
+  if (event.type === announcedType) {
+    announcedType = undefined;
+    synthetic.add(event);
+  }
+  return event.isTrusted || synthetic.has(event);
+}
+
+/** Where there is no real input. Says whether the page has let the event have its default effect. */
+export function dispatchAsInput(target: EventTarget, event: Event): boolean {
+  synthetic.add(event);
+  ask("synthetic", event.type);
+  const isAllowed = target.dispatchEvent(event);
+  ask("synthetic", "");
+  return isAllowed;
+}
+
 /** A frame's script may call straight into the pages around it, if they are of the same origin. */
 export function claimTaskInAncestors(): void {
   for (let frame: Window = window; frame.frameElement; frame = frame.parent) {
@@ -102,11 +130,14 @@ export function claimTaskInAncestors(): void {
   }
 }
 
-export function onDiscovery(topic: Discovery, handler: (target: EventTarget) => void): void {
+/** A file input that is being opened is announced in the same way, where no debugger tells of it. */
+type Announcement = Discovery | "chooser";
+
+export function onDiscovery(topic: Announcement, handler: (target: EventTarget) => void): void {
   listen(CHANNEL + topic, (event) => handler((event as FocusEvent).relatedTarget as EventTarget));
 }
 
 /** `relatedTarget` is the one event field that carries a node from one world to the other. */
-export function announce(topic: Discovery, target: EventTarget): void {
+export function announce(topic: Announcement, target: EventTarget): void {
   dispatch(new FocusEvent(CHANNEL + topic, { relatedTarget: target }));
 }

@@ -19,7 +19,10 @@ export class Fleet {
 
   constructor(call: Call) {
     const { settings } = call;
-    const lists = settings.cdpUrls.length > 1 ? settings.cdpUrls.map((endpoint) => [endpoint]) : [settings.cdpUrls];
+    const lists =
+      settings.cdpUrls.length > 1 && !settings.browser
+        ? settings.cdpUrls.map((endpoint) => [endpoint])
+        : [settings.cdpUrls];
     this.members = lists.map((cdpUrls) => ({
       call: { ...call, settings: { ...settings, cdpUrls } },
       running: 0,

@@ -135,6 +135,8 @@ export class ServerConnection {
         throw new ServerFailure("bad_argument", `The tool ${tool} refuses its arguments: ${quote(error.message, 500)}`);
       }),
     ).catch((error) => {
+      if (error instanceof ServerFailure && error.kind === "unreachable")
+        error.message += ` The tool ${tool} was called, and may have taken effect.`;
       if (progress.remainingMs > 0) throw error;
       const late = `The tool ${tool} has not answered in ${seconds(ms)}, and may still take effect. Raise the timeout.`;
       throw new ServerFailure("tool_error", late);

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
-import { checkDesktopUse } from "../engine/turn.ts";
+import { admit } from "../engine/turn.ts";
 import { defineTool, joinLines, noteLines, targetArgument } from "./tool.ts";
 
 /** A frozen page takes the browser a while to end, whatever the user's timeout. */
@@ -22,18 +22,15 @@ export const close = defineTool({
       ? client.targets.filter(({ taken }) => !taken || taken.isOurs)
       : [await client.find(wanted, call)];
     // Closing does not queue behind other calls: it is the way out of one that hangs.
-    for (const target of targets) checkDesktopUse(target, call);
+    for (const target of targets) admit(target, call);
     const notes = targets.flatMap(({ calls }) => [...calls.describeOwed(), ...calls.takeNotes()]);
-    await Promise.all(targets.map((target) => client.close(target, progress.allow(CLOSE_MS))));
+    const farewells = await Promise.all(targets.map((target) => client.close(target, progress.allow(CLOSE_MS))));
     const closed = targets.map((target) => target.id);
     const left = client.targets.map((target) => target.id);
     return {
       text: joinLines(
         closed.length > 0 ? `closed ${closed.map((id) => `[${id}]`).join(" ")}` : "nothing to close",
-        noteLines([
-          ...notes,
-          ...targets.flatMap(({ surface }) => (surface.describe().kind === "app" ? surface.takeNotes() : [])),
-        ]),
+        noteLines([...notes, ...farewells.filter((note) => note !== undefined)]),
         left.length > 0 && !client.current
           ? `note: there is no current target now; use open with one of ${left.join(", ")}`
           : "",

@@ -78,6 +78,8 @@ function read(name: string, { client, settings }: ToolCall): Reply {
 function save({ name = "", read_version: version }: Args, script: string, { client, settings }: ToolCall): Reply {
   const store = new Store(settings.home);
   const place = store.agentPlace(name, ".js");
+  if (client.isBeingEdited(place.file))
+    throw new HandeyeError(`The user is editing ${quote(place.name)}, so nothing was saved. Choose another name.`);
   const known = version ?? client.macroVersions.get(place.file);
   if (isFile(place.file) && known !== versionOf(place.file))
     throw new HandeyeError(
@@ -142,6 +144,8 @@ export const macros = defineTool({
       case "delete": {
         const stored = store.find(name, [".js", ".json", ".png"]);
         if (!stored) throw new HandeyeError(`Nothing is stored as ${quote(name, 100)}. See macros with list.`);
+        if (call.client.isBeingEdited(stored.file))
+          throw new HandeyeError(`The user is editing ${quote(stored.name)}, so it stays.`);
         store.remove(stored);
         return { text: `deleted ${quote(stored.name)}`, data: { name: stored.name } };
       }

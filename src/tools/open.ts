@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
+import { browserNameIn } from "../core/extension.ts";
 import { isFault, type StepResult } from "../core/step.ts";
+import { EXTENSION_REQUESTS, type ExtensionRequest, type Provider } from "../core/surface.ts";
 import { runSteps } from "../engine/acting.ts";
 import type { Call } from "../engine/client.ts";
 import { snapshot } from "../engine/looking.ts";
@@ -43,6 +45,28 @@ async function openUrl(url: string, wantsNew: boolean | undefined, call: Call): 
   });
 }
 
+const extensionsOf = ({ client }: Call): Required<Provider> =>
+  client.providers.find((provider) => provider.chooseBrowser) as Required<Provider>;
+
+/** The choice holds for the client's later calls too. */
+async function inBrowser(given: string, call: Call): Promise<Call> {
+  const { client, settings, progress } = call;
+  const name = browserNameIn(given);
+  if (!name && !/^(own|handeye)$/i.test(given.trim()))
+    throw new UsageError("browser must be chrome, edge, firefox, a label from list_targets, or own.");
+  client.browser = name ? await extensionsOf(call).chooseBrowser(name, settings, progress) : null;
+  return {
+    ...call,
+    settings: { ...settings, browser: client.browser ?? undefined },
+    progress: progress.allow(progress.patienceMs),
+  };
+}
+
+function askExtension(request: ExtensionRequest, call: Call): Promise<string> {
+  if (call.settings.browser) call.onBrowser?.(call.settings.browser);
+  return extensionsOf(call).askExtension(request, call.settings, call.progress);
+}
+
 export const open = defineTool({
   name: "open",
   description:
@@ -52,12 +76,27 @@ export const open = defineTool({
     app: z.string().trim().min(1).max(200).optional().describe("The name of an installed application"),
     target: z.string().min(1).optional().describe("A target's id, or part of its title"),
     new_tab: z.boolean().optional().describe("Load url in a new tab"),
+    browser: z
+      .string()
+      .max(40)
+      .optional()
+      .describe(
+        "From now on use the user's own: chrome, edge, firefox, or a label such as chrome#2. own goes back to Handeye's",
+      ),
+    extension: z
+      .enum(EXTENSION_REQUESTS)
+      .optional()
+      .describe("Only if the user asks: open its panel or a window, or reload it"),
   }),
   positional: "url",
   isRecorded: true,
-  async run({ url, app, target, new_tab }, call) {
-    if ([url, app, target].filter((given) => given !== undefined).length !== 1)
+  async run({ url, app, target, new_tab, browser, extension }, asked) {
+    const places = [url, app, target, extension].filter((given) => given !== undefined).length;
+    if (places > 1 || (places === 0 && browser === undefined))
       throw new UsageError("Give one of url, app and target. To send a given tab elsewhere, use act with a goto step.");
+    const call = browser === undefined ? asked : await inBrowser(browser, asked);
+    if (extension !== undefined) return { text: await askExtension(extension, call) };
+    if (places === 0) return { text: `new tabs open in ${call.settings.browser ?? "Handeye's own browser"}` };
     if (url !== undefined) return openUrl(allowedUrl(url, call.settings), new_tab, call);
     const running = app === undefined ? undefined : await call.client.declaredApp(app, call);
     return onTarget(

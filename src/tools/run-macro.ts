@@ -81,6 +81,9 @@ export const runMacro = defineTool({
     const macro = name === undefined ? inlineMacro(script as string) : findMacro(name, call.settings);
     const request = { macro, args: parseArgs(args), isConfirmed: confirm, timeoutMs: timeout_ms };
     const started = Date.now();
+    // The user can then stop it before its first step.
+    const browser = call.client.current?.surface.describe().browser ?? call.settings.browser;
+    if (browser) call.onBrowser?.(browser);
     // Loaded here, so that a hub which runs no macro does not pay for the API.
     const outcome = await (await import("../macros/run.ts")).runMacro(request, call, call.report);
     const { failure, result, shared } = outcome;

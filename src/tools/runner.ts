@@ -49,6 +49,16 @@ export interface Request {
   answerWithinMs?: number;
 }
 
+/** Follows one call. */
+export interface Observer {
+  /** For the caller, until the call answers. */
+  onProgress(line: string): void;
+  /** The rest go on after it has answered with a run id. */
+  onStep(line: string): void;
+  onBrowser(name: string): void;
+  onEnd(reply: Reply): void;
+}
+
 /** What a job has reported, and who is listening now. */
 interface Reporting {
   latest?: string;
@@ -66,12 +76,13 @@ export class Runner {
   ) {}
 
   /** Aborting `controller` stops the work, also after it has answered with a run id. */
-  async call(request: Request, controller: AbortController, listener: Reporting["listener"]): Promise<Reply> {
-    const reporting: Reporting = { listener };
+  async call(request: Request, controller: AbortController, observer: Observer): Promise<Reply> {
+    const reporting: Reporting = { listener: observer.onProgress };
     const { redactor } = this.client.secrets;
-    const result = this.execute(request, controller.signal, reporting).then((reply) =>
+    const result = this.execute(request, controller.signal, reporting, observer).then((reply) =>
       withinLimit(redacted(reply, redactor)),
     );
+    void result.then(observer.onEnd);
     const { answerWithinMs } = request;
     const isCollecting = request.tool === "wait" && (request.args as { run?: unknown } | undefined)?.run != null;
     if (answerWithinMs === undefined || isCollecting) return result;
@@ -88,10 +99,13 @@ export class Runner {
   }
 
   private async execute(
-    { tool: name, args, settings, answerWithinMs }: Request,
+    { tool: name, args, settings: given, answerWithinMs }: Request,
     signal: AbortSignal,
     reporting: Reporting,
+    { onStep, onBrowser }: Observer,
   ): Promise<Reply> {
+    const { browser = given.browser } = this.client;
+    const settings = { ...given, browser: browser ?? undefined };
     try {
       const tool = TOOLS.find((candidate) => candidate.name === name);
       if (!tool)
@@ -105,10 +119,19 @@ export class Runner {
       const report = (line: string): void => {
         reporting.latest = this.client.secrets.redactor.inLines(line);
         reporting.listener(reporting.latest);
+        onStep(reporting.latest);
       };
       const { client } = this;
       const trace = tool.isRecorded ? client.trace.add.bind(client.trace) : undefined;
-      return await tool.run(parseArguments(tool, args), { client, settings, progress, trace, collect, report });
+      return await tool.run(parseArguments(tool, args), {
+        client,
+        settings,
+        progress,
+        trace,
+        collect,
+        report,
+        onBrowser,
+      });
     } catch (error) {
       if (!(error instanceof HandeyeError)) this.onFault(error);
       return failureReply(error);

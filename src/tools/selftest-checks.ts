@@ -1,5 +1,8 @@
 /** What `selftest` tries, on a page in a tab and on the same page in a window. */
 
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import type { Rect } from "../core/geometry.ts";
 import { describeResult, type Step, type Verdict } from "../core/step.ts";
 import type { Picture } from "../core/surface.ts";
@@ -68,11 +71,28 @@ export const PIXEL_CHECKS: Record<string, Check> = {
   },
 };
 
+const isInFirefox = ({ surface }: Target): boolean => surface.describe().browser?.startsWith("firefox") ?? false;
+
+const load = (url: string): Check => stepCheck({ do: "goto", text: url }, "changed", "a page loads");
+
+/** Firefox lets no extension open a `data:` address. */
+const loadServed: Check = async (target, call) => {
+  const server = createServer((_request, response) => response.setHeader("content-type", "text/html").end(PAGE));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
+  return load(url)(target, call).finally(() => server.close().closeAllConnections());
+};
+
 export const TAB_CHECKS: Record<string, Check> = {
-  navigation: stepCheck({ do: "goto", text: `data:text/html,${encodeURIComponent(PAGE)}` }, "changed", "a page loads"),
+  navigation: (target, call) =>
+    (isInFirefox(target) ? loadServed : load(`data:text/html,${encodeURIComponent(PAGE)}`))(target, call),
   snapshot: sightCheck(undefined, 'textbox "Word"', "controls are found", "update the browser"),
   keyboard: stepCheck({ do: "type", on: "Word", text: "héllo 世界" }, "matched", "text is typed and read back"),
-  mouse: stepCheck({ do: "click", on: "Live", expect: "Trusted: true" }, "matched", "a click arrives as trusted input"),
+  mouse(target, call) {
+    const isTrusted = !isInFirefox(target);
+    const success = `a click arrives as ${isTrusted ? "trusted" : "synthetic"} input`;
+    return stepCheck({ do: "click", on: "Live", expect: `Trusted: ${isTrusted}` }, "matched", success)(target, call);
+  },
   verdicts: stepCheck({ do: "click", on: "Dead" }, "no_change", "a dead button is told from a live one"),
   frames: stepCheck({ do: "check", on: "Framed" }, "matched", "a control in a frame works"),
   async screenshot(target, call) {

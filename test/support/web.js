@@ -1,19 +1,56 @@
-import { afterAll, beforeAll, beforeEach } from "vitest";
+import { afterAll, beforeAll, beforeEach, inject } from "vitest";
 import { createUser } from "./handeye.js";
 import { startSite } from "./site.js";
+import { pair, startUsersBrowser } from "./users-browser.js";
 
-/** Gives a test file one site and one real MCP client, with a real browser behind it. */
+/** The family whose extension carries this run of the suite. Without one, Handeye launches its own browser. */
+const family = inject("extension");
+
+/** Takes out the two remarks that tell the transports apart. test/extension checks those. */
+const neutral = (reply) => ({
+  ...reply,
+  text: reply.text.replace(/^(\[t\d+\] tab .*) in \w+#\d+/gm, "$1").replace(/\nnote: input is synthetic.*/g, ""),
+});
+
+function throughExtension(agent) {
+  const call = (...request) => agent.call(...request).then(neutral);
+  return { call, act: (...steps) => call("act", { steps }), open: (url) => call("open", { url }) };
+}
+
+/** A user with a real MCP client, and a real browser behind it. */
+export async function startAgent(env) {
+  const user = createUser({ ...env, ...(family && { HANDEYE_EXTENSION: family }) });
+  if (family) {
+    await pair(user);
+    await user.cli(["start"]);
+  }
+  const browser = family && (await startUsersBrowser(user, family));
+  await browser?.connected();
+  const agent = await user.mcp();
+  return {
+    ...{ ...agent, ...(family && throughExtension(agent)), user },
+    ...{ isOwn: !family, isTrusted: family !== "firefox", downloads: browser?.downloads ?? `${user.home}/downloads` },
+    async stop() {
+      await browser?.stop();
+      await user.dispose();
+    },
+  };
+}
+
+/** Gives a test file such an agent, and one site. */
 export function useWeb(env) {
   const web = {};
   beforeAll(async () => {
     const site = await startSite();
-    const user = createUser(env);
-    const agent = await user.mcp();
-    Object.assign(web, agent, { site, user, reports: site.reports, show: (html) => agent.open(site.page(html)) });
+    Object.assign(web, await startAgent(env), {
+      site,
+      reports: site.reports,
+      show: (html) => web.open(site.page(html)),
+    });
   });
   beforeEach(() => web.site.forget());
   afterAll(async () => {
-    await web.user.dispose();
+    await web.stop();
     web.site.close();
   });
   return web;

@@ -12,7 +12,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { CLI, createUser } from "../support/handeye.js";
 import { listen, SERVER_PROGRAM, startServer, viewOf } from "../support/mcp-server.js";
 import { startProtectedServer } from "../support/oauth.js";
-import { processesWith } from "../support/processes.js";
+import { eventually, processesWith } from "../support/processes.js";
 
 let user;
 let server;
@@ -285,4 +285,18 @@ describe("OAuth", () => {
     expect((await connect(["safe", safe.url, "--client-id", "ours"])).status).toBe(0);
     expect((await call()).status).toBe(0);
   });
+});
+
+test("a server below a wrapper is ended too, also when the command is interrupted", async () => {
+  const mark = randomUUID();
+  const lingering = `--import=data:text/javascript,setInterval(()=>{},999)`;
+  const wrapped = ["sh", "-c", '"$@"; true', "sh", process.execPath, lingering, SERVER_PROGRAM, mark];
+  expect((await client("connect", "wrapped", "--", ...wrapped)).status).toBe(0);
+  expect(processesWith(mark)).toEqual([]);
+
+  const command = spawn(process.execPath, [CLI, "client", "wrapped", "tools", "list"], { env: user.env });
+  await eventually(() => expect(processesWith(mark)).toHaveLength(2));
+  command.kill();
+  await once(command, "exit");
+  expect(processesWith(mark)).toEqual([]);
 });

@@ -104,6 +104,50 @@ test("ready means that timers, calls, fonts, pictures and transitions have ended
   expect(stderr).not.toContain("problem");
 });
 
+test.each([
+  ["a module", (url) => `import("${url}.js?delay=400")`],
+  ["a background", (url) => `box.style.background = "url(${url}.svg?delay=400)"`],
+  [
+    "a picture in a shadow root",
+    (url) => `box.attachShadow({ mode: "closed" }).innerHTML = '<img src="${url}.svg?delay=400">'`,
+  ],
+  ["an entrance", () => 'box.animate({ background: ["#00f", "#0f0"] }, { duration: 1400, fill: "both" })'],
+])("ready waits for %s that the result sets off", async (_what, script) => {
+  const serve = (ending, type, body) =>
+    web.site.route(`/green${ending}`, (response) =>
+      response.writeHead(200, { "content-type": type, "access-control-allow-origin": "*" }).end(body),
+    );
+  serve(".js", "text/javascript", 'box.style.background = "#0f0"');
+  serve(
+    ".svg",
+    "image/svg+xml",
+    '<svg xmlns="http://www.w3.org/2000/svg" width="99" height="40" style="background:#0f0"/>',
+  );
+  const html = viewOf(box("40px"), `app.ontoolresult = () => ${script(`${web.site.origin}/green`)}`);
+  const { picture } = await shoot(html, csp({ resourceDomains: [web.site.origin] }));
+  expect(pixel(picture, 80, 30)).toEqual([0, 255, 0]);
+});
+
+test("neither a flood of logs nor a full frame hides what matters, and what is cut is said", async () => {
+  const script = `app.ontoolresult = () => { setTimeout(() => { for (let i = 0; i < 3000; i++) console.log(i) }); throw new Error("Early") };
+    go.onclick = async () => { await app.callServerTool({ name: "fail" }); for (let data = 0; data < 20; data++) app.sendLog({ level: "info", data }) }`;
+  const html = `<div style="position:absolute;inset:0;width:1400px"><button id=go>Go</button><a href="${web.site.origin}">Away</a> <a href="${web.site.origin}" target=_blank>Aside</a></div>`;
+  const reply = await render(viewOf(html, script, "app.options.autoResize = false; app.connect()"));
+  expect([reply.isError, reply.text]).toEqual([
+    false,
+    expect.stringMatching(/uncaught_error: .*Early[\s\S]*1400 pixels wide/),
+  ]);
+  expect((await web.act(click("Go"))).text).toMatch(/called fail.*Out of stock[\s\S]*did more, which is left out/);
+  expect((await web.act(click("Away"))).text).toMatch(/: no_change\nnote: the view tried to go to/);
+  expect((await web.act(click("Aside"))).text).toMatch(/: no_change\nnote: the view tried to open a window/);
+});
+
+test("a wrong flag is refused before the tool is called", async () => {
+  const args = ["client", "screenshot", "--mcp", server.url, "--tool", server.view(viewOf("<p>Fine"))];
+  for (const flag of ["--wait-for=p[", "--thme=dark"]) expect((await web.user.cli([...args, flag])).status).toBe(2);
+  expect(server.calls).toEqual([]);
+});
+
 test("--wait-for looks inside the view, and --delay waits on", async () => {
   const late = viewOf(box("20px"), 'setTimeout(() => { box.className = "done"; box.style.height = "80px" }, 1600)');
   expect((await shoot(late, {}, "--wait-for", "#box.done")).picture.height).toBe(80);
@@ -117,7 +161,7 @@ test("H48: a view gets its result after its own handshake, however late, and aft
     addEventListener("message", ({ data }) => data.id === "shim" && send({ method: "ui/notifications/initialized" }));
     send({ id: "shim", method: "ui/initialize", params: { appInfo: { name: "Shim", version: "1" }, appCapabilities: {}, protocolVersion: "2026-01-26" } });`;
   const script = "app.ontoolresult = ({ structuredContent }) => out.textContent = structuredContent.word";
-  for (const connect of ["setTimeout(() => app.connect(), 1300)", `${shim} setTimeout(() => app.connect(), 500)`])
+  for (const connect of ["setTimeout(() => app.connect(), 1300)", `${shim} setTimeout(() => app.connect(), 1500)`])
     expect(
       (await render(viewOf("<p id=out>Loading", script, connect), structured({ word: "Arrived" }))).text,
     ).toContain('"Arrived"');
@@ -140,9 +184,11 @@ test("a view that is broken says how, and exits 1", async () => {
   ]);
 });
 
-test("a view that never lets go costs one call", async () => {
-  expect((await render("<script>for (;;);</script>")).text).toMatch(/^error: .*frozen/);
-  expect((await render(viewOf("<p>Next"))).text).toContain('"Next"');
+test("a view that never lets go costs one call, and one that computes for long is waited for", async () => {
+  expect((await render("<script>for (;;);</script>")).text).toMatch(/^error: .*endless loop/);
+  const slow =
+    'app.ontoolresult = () => { for (const end = Date.now() + 2800; Date.now() < end; ); out.append("Next") }';
+  expect((await render(viewOf("<p id=out>", slow))).text).toContain('"Next"');
 });
 
 test("H50: what is declared may be loaded in every way, and all else is blocked and named", async () => {

@@ -81,7 +81,7 @@ test("a download is saved under a safe name, never over another, and can be wait
     saved.push(JSON.parse(/note: download saved to (".*")/.exec(reply.text)[1]));
   }
   expect(saved.map((path) => readFileSync(path, "utf8"))).toEqual(["copy 1", "copy 2", "copy 3"]);
-  for (const path of saved) expect(path).toMatch(new RegExp(`^${web.user.home}/downloads/[^./][^/]*\\.csv$`));
+  for (const path of saved) expect(path).toMatch(new RegExp(`^${web.downloads}/[^./][^/]*\\.csv$`));
   expect((await web.call("wait", { until: "download" })).text).toContain(saved[0]);
 });
 

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest"
 import { createUser, verdicts } from "../support/handeye.js";
 import { eventually, startOwnBrowser } from "../support/processes.js";
 import { startSite } from "../support/site.js";
-import { click } from "../support/web.js";
+import { click, startAgent } from "../support/web.js";
 
 let site;
 let other;
@@ -65,10 +65,10 @@ describe("with HANDEYE_ALLOW_HOSTS", () => {
   let user;
   let agent;
   beforeAll(async () => {
-    user = createUser();
-    agent = await user.mcp({ env });
+    agent = await startAgent(env);
+    user = agent.user;
   });
-  afterAll(() => user.dispose());
+  afterAll(() => agent.stop());
 
   test("no subresource, frame, socket or worker reaches another host", async () => {
     const page = await agent.open(leakyPage());
@@ -128,10 +128,10 @@ describe("with HANDEYE_ALLOW_HOSTS", () => {
   });
 
   test("another client without the list is not held to it", async () => {
-    const free = await user.mcp();
+    const free = await user.mcp({ env: { HANDEYE_ALLOW_HOSTS: "" } });
     const page = await free.open(other.page("<h1>Elsewhere</h1>"));
     expect(page.text).toContain('heading "Elsewhere"');
-    expect(page.text).toContain("note: this is a private window");
+    expect(page.text.includes("note: this is a private window")).toBe(agent.isOwn);
     await free.client.close();
   });
 

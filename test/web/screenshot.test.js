@@ -25,7 +25,7 @@ test("a pixel of the picture is where the click lands, also after zooming twice"
   await web.show(`<div style="height: 3000px"></div>${dot(903, 1411)}`);
   await web.act({ do: "scroll", on: "Dot" });
   const screen = await web.call("screenshot");
-  expect(screen.text).toContain("screenshot 1280x720, scale 1");
+  expect(screen.text).toMatch(web.isOwn ? "screenshot 1280x720, scale 1" : /screenshot \d+x\d+, scale 1$/);
   let spot = redSpot(decode(screen));
   for (let zoom = 0; zoom < 3; zoom++) {
     expect(verdicts(await web.act({ do: "click", ...spot }))).toEqual(["changed"]);

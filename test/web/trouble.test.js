@@ -39,7 +39,10 @@ describe("a frozen page", () => {
 
 test("a crashed tab is announced, and the next open works", async () => {
   await web.show("<h1>Doomed</h1>");
-  for (const { pid } of processesWith(`${web.user.home}/profile`, "--type=renderer")) process.kill(pid, "SIGKILL");
+  const pages = processesWith(web.user.root, "--type=renderer").filter(
+    ({ args }) => !args.includes("--extension-process"),
+  );
+  for (const { pid } of pages) process.kill(pid, "SIGKILL");
   await expect.poll(async () => (await web.call("snapshot")).text).toMatch(/crashed/);
   expect((await web.show("<h1>Well</h1>")).text).toMatch(/"Well"[\s\S]*crashed, so this is a new tab/);
 });

@@ -11,6 +11,7 @@ import { readSettings } from "../../hub/settings.ts";
 import { argumentsFor, ServerConnection } from "../../servers/connection.ts";
 import { savedServer } from "../../servers/store.ts";
 import { isVisibleTo, viewOf } from "../../servers/view-meta.ts";
+import { interruption } from "./interruption.ts";
 import { printable, showBlock, showResult } from "./results.ts";
 
 const TIMEOUT_MS = 30_000;
@@ -122,7 +123,7 @@ export async function makeRequest(command: Command): Promise<void> {
     );
 
   const connection = new ServerConnection(server, settings);
-  const progress = new Progress(new AbortController().signal, timeout);
+  const progress = new Progress(interruption(), timeout);
   try {
     await connection.open(progress);
     const { output, data } = await request(connection, progress, subject ?? "", words);

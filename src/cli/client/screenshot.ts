@@ -1,6 +1,6 @@
 /** The three ways to ask for a screenshot. The hub renders it, so that the view stays live. */
 
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import path from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { Command } from "commander";
@@ -37,7 +37,7 @@ function outputPath(given: string | undefined): string | undefined {
   if (given === undefined) return undefined;
   const file = path.resolve(given);
   // Only a picture may be replaced by a picture.
-  if (/\.png$/i.test(file) && !statSync(file, { throwIfNoEntry: false })?.isDirectory()) return file;
+  if (/\.png$/i.test(file) && !(existsSync(file) && statSync(file).isDirectory())) return file;
   throw new UsageError(`--output takes a file that ends in .png, and ${quote(given, 80)} is none.`);
 }
 

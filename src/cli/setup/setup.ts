@@ -6,9 +6,10 @@ import { codeOf, messageOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { readUserFile } from "../../engine/user-file.ts";
 import { forgetSession, recordSession } from "../../hub/login-session.ts";
-import { homeOf } from "../../hub/settings.ts";
+import { homeOf, readSettings } from "../../hub/settings.ts";
 import { EXIT } from "../output.ts";
 import { type ClientConfig, installedClients, type Launch } from "./clients.ts";
+import { howToLoad, removeExtension, writeExtension } from "./extension.ts";
 import { register, unregister } from "./merge.ts";
 import { installLanguage, installPaddle } from "./ocr.ts";
 
@@ -85,7 +86,15 @@ function prepareDesktop({ dryRun = false, remove, ocr, ocrLanguage = [] }: Setup
   }
 }
 
-export function runSetup(options: SetupOptions): void {
+async function prepareExtension({ dryRun, remove }: SetupOptions): Promise<void> {
+  if (dryRun) return;
+  const settings = readSettings(process.env, process.cwd());
+  if (remove) return removeExtension(settings.home);
+  await writeExtension(settings);
+  console.log(howToLoad(settings.home));
+}
+
+export async function runSetup(options: SetupOptions): Promise<void> {
   const launch = ourLaunch();
   const configs = installedClients(process.platform, homedir(), process.env);
   const changed = new Set<string>();
@@ -102,6 +111,7 @@ export function runSetup(options: SetupOptions): void {
   }
 
   prepareDesktop(options);
+  await prepareExtension(options);
 
   if (changed.size > 0)
     console.log(

@@ -1,7 +1,7 @@
 /** The `call` step. */
 
 import { argumentsFromWords } from "../../core/argument-words.ts";
-import { type DeclaredAction, signatureOf } from "../../core/declared.ts";
+import { actionNamed, type DeclaredAction, signatureOf } from "../../core/declared.ts";
 import { HandeyeError } from "../../core/errors.ts";
 import { type JsonObject, parseJson, showName } from "../../core/json.ts";
 import { fold } from "../../core/search.ts";
@@ -16,12 +16,6 @@ const NAMES_LISTED = 8;
 
 /** The step does not fit the actions as they were read. */
 class Misfit extends HandeyeError {}
-
-/** By its name, or by its line as copied from a snapshot. */
-export function actionNamed(actions: DeclaredAction[], on: string): DeclaredAction | undefined {
-  const [, copied = ""] = /^\s*(?:action\s+)?("(?:[^"\\]|\\.)*"|[^\s(]+)\s*(?:\(|$)/.exec(on) ?? [];
-  return actions.find(({ name }) => name === on) ?? actions.find(({ name }) => showName(name) === copied);
-}
 
 function unknownAction(actions: DeclaredAction[], on: string): string {
   if (actions.length === 0) return "it declares no action now; take a snapshot to see what is there";

@@ -5,6 +5,7 @@ import { HandeyeError } from "../../core/errors.ts";
 import { Progress, seconds } from "../../core/progress.ts";
 import type { WindowChange } from "../../core/scripting.ts";
 import { fold } from "../../core/search.ts";
+import type { Settings } from "../../core/settings.ts";
 import { type Judgement, succeeded } from "../../core/step.ts";
 import { CHANNELS } from "../../core/surface.ts";
 import { quote, showUrl, withoutPasswordParameters } from "../../core/text.ts";
@@ -85,6 +86,8 @@ async function listTabs(
     });
 }
 
+const hasUsersTabs = ({ cdpUrls, browser }: Settings): boolean => cdpUrls.length > 0 || browser !== undefined;
+
 const whichTab = z.union([
   z.int().min(1),
   z.object({ id: name, index: z.int(), url: z.string(), title: z.string(), newest: z.boolean() }).partial(),
@@ -96,7 +99,7 @@ async function tabNamed(session: Session, which: z.output<typeof whichTab>): Pro
     typeof which === "number" ? ({ index: which } as Exclude<typeof which, number>) : which;
   const ms = session.timeoutOf(undefined);
   for (const patience = session.call.progress.allow(ms); ; await sleep(session, LIST_POLL_MS)) {
-    const tabs = await listTabs(session, !newest && session.call.settings.cdpUrls.length > 0);
+    const tabs = await listTabs(session, !newest && hasUsersTabs(session.call.settings));
     const fits = ({ identity }: Listed): boolean =>
       (url ?? title) !== undefined &&
       (identity.url ?? "").includes(url ?? "") &&

@@ -8,14 +8,13 @@ export function allAnimations(): Animation[] {
   return [document, ...recentShadowRoots()].flatMap((root) => root.getAnimations());
 }
 
-export function endingSoon(animation: Animation): boolean {
+export function endsWithin(animation: Animation, ms = LONGEST_ANIMATION_MS): boolean {
   const end = Number(animation.effect?.getComputedTiming().endTime);
-  return animation.playState === "running" && end - Number(animation.currentTime) <= LONGEST_ANIMATION_MS;
+  return animation.playState === "running" && end - Number(animation.currentTime) <= ms;
 }
 
-export function animationsEnd(animations: Animation[]): Promise<void> {
-  return within(
-    LONGEST_ANIMATION_MS,
-    (done) => void Promise.allSettled(animations.map(({ finished }) => finished)).then(done),
-  );
+export const endingSoon = (animation: Animation): boolean => endsWithin(animation);
+
+export function animationsEnd(animations: Animation[], ms = LONGEST_ANIMATION_MS): Promise<void> {
+  return within(ms, (done) => void Promise.allSettled(animations.map(({ finished }) => finished)).then(done));
 }

@@ -4,6 +4,9 @@ import type { Point, Rect } from "../../core/geometry.ts";
 
 const { ELEMENT_NODE } = Node;
 
+/** As a content script in Firefox does. */
+const SEES_CLOSED_ROOTS = "openOrClosedShadowRoot" in Element.prototype;
+
 const closedRoots = new WeakMap<Element, ShadowRoot>();
 const closedSlots = new WeakMap<Node, Element>();
 
@@ -12,7 +15,13 @@ export function rememberShadowRoot(root: ShadowRoot): void {
 }
 
 export function shadowOf(element: Element): ShadowRoot | undefined {
-  return element.shadowRoot ?? closedRoots.get(element);
+  const known = element.shadowRoot ?? closedRoots.get(element);
+  if (known || !SEES_CLOSED_ROOTS) return known;
+  const root = (element as { openOrClosedShadowRoot?: ShadowRoot }).openOrClosedShadowRoot;
+  // Firefox builds its own controls from shadow roots too.
+  if (!root || element.matches("input, textarea, select, video, audio, details, marquee")) return undefined;
+  rememberShadowRoot(root);
+  return root;
 }
 
 export function isElement(node: Node): node is Element {

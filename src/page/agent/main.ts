@@ -21,7 +21,7 @@ import { type FrameScope, type FrameView, observe } from "./see/observe.ts";
 import { followPasswords } from "./see/passwords.ts";
 import { noteShadowRoot } from "./shadow-roots.ts";
 import { type SurveyNeed, takeSurveyNeed } from "./survey-need.ts";
-import { endLoadingWatch, followViolations, settleView } from "./view.ts";
+import { endLoadingWatch, followView, settleView } from "./view.ts";
 
 function discover(kind: Discovery, target: EventTarget): void {
   if (kind !== "shadowRoot") {
@@ -89,7 +89,7 @@ for (const kind of ["pointerListener", "keyListener", "delegation", "shadowRoot"
 installGuard();
 followPasswords();
 followEdits();
-followViolations();
+followView();
 // Parsing is not motion, and hearing it would slow the load of a large page.
 if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", () => watchMotionIn(document));
 else watchMotionIn(document);

@@ -3,10 +3,11 @@
 import { ask } from "../bridge.ts";
 import { VIEW_ORIGIN } from "../view-origins.ts";
 import { untilQuiet } from "./act/settle.ts";
-import { allAnimations, animationsEnd, endingSoon } from "./animations.ts";
+import { allAnimations, animationsEnd, endsWithin } from "./animations.ts";
 import { nextFrame, within } from "./clock.ts";
 
 const VIOLATIONS_KEPT = 50;
+const LONGEST_ENTRANCE_MS = 3000;
 /** Libraries, the official SDK's zod among them, make one only to learn whether they may. */
 const EMPTY_FUNCTION = /^(\(?function anonymous)?\(\s*\)\s*\{\s*\}\)?$/;
 
@@ -19,12 +20,16 @@ export interface ViewState {
   pending: string[];
   /** As the SDK measures it. */
   contentHeight: number;
+  contentWidth: number;
   violations: Violation[];
 }
 
 const violations = new Map<string, Violation>();
 
-export function followViolations(): void {
+/** A shim may have taken it, and the view itself may connect later. */
+let isResultUnshown = false;
+
+export function followView(): void {
   if (location.origin !== VIEW_ORIGIN) return;
   const note = (event: SecurityPolicyViolationEvent): void => {
     const { isTrusted, effectiveDirective: directive, blockedURI: address, sample } = event;
@@ -33,6 +38,16 @@ export function followViolations(): void {
     violations.set(`${directive} ${address}`, { directive, address });
   };
   addEventListener("securitypolicyviolation", note, true);
+  const drawing = new MutationObserver(() => {
+    isResultUnshown = false;
+    drawing.disconnect();
+  });
+  const onMessage = ({ data }: MessageEvent): void => {
+    if (data?.method !== "ui/notifications/tool-result") return;
+    isResultUnshown = true;
+    drawing.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+  };
+  addEventListener("message", onMessage, true);
 }
 
 function contentHeight(): number {
@@ -53,25 +68,32 @@ function loads(): Promise<unknown>[] {
   ];
 }
 
-export async function settleView(capMs: number): Promise<ViewState> {
+/** With `isFirst`, it also waits for a slow entrance, and for a view that has not taken its result yet. */
+export async function settleView(capMs: number, isFirst: boolean): Promise<ViewState> {
   const deadline = performance.now() + capMs;
   const left = (): number => Math.max(0, deadline - performance.now());
   if (document.readyState !== "complete") await within(capMs, (done) => addEventListener("load", done, { once: true }));
+  const longest = isFirst ? LONGEST_ENTRANCE_MS : undefined;
   const waitedFor = new Set<Animation>();
   for (;;) {
-    await untilQuiet(deadline);
+    await untilQuiet(deadline, () => isFirst && isResultUnshown);
     // Only a frame that is laid out asks for its fonts, starts its transitions and tells its observers.
     await nextFrame();
     const { pending } = await untilQuiet(deadline);
-    const animations = waitedFor.size > 0 ? [] : allAnimations().filter(endingSoon);
+    const animations = waitedFor.size > 0 ? [] : allAnimations().filter((each) => endsWithin(each, longest));
     const loading = loads();
     if (left() === 0 || animations.length + loading.length === 0) {
       const parts = loading.length > 0 || document.readyState !== "complete" ? ["fonts, pictures or scripts"] : [];
-      return { pending: [...pending, ...parts], contentHeight: contentHeight(), violations: [...violations.values()] };
+      return {
+        pending: [...pending, ...parts],
+        contentHeight: contentHeight(),
+        contentWidth: document.scrollingElement?.scrollWidth ?? 0,
+        violations: [...violations.values()],
+      };
     }
     for (const animation of animations) waitedFor.add(animation);
     await Promise.all([
-      animationsEnd(animations),
+      animationsEnd(animations, longest),
       within(left(), (done) => void Promise.allSettled(loading).then(done)),
     ]);
   }

@@ -1,4 +1,4 @@
-import { claimTaskInAncestors } from "../bridge.ts";
+import { claimTaskInAncestors, isInput } from "../bridge.ts";
 import { attribute, BACKGROUND, currentMark, currentWatch, enter, stepMark, type Watch, watchOf } from "./marks.ts";
 import { listenOnWindow, precede, wrapClass, wrapMethod } from "./wrap.ts";
 
@@ -20,7 +20,7 @@ export function pageWatchesLayout(): boolean {
 function onRealEvents(types: string[], mark: (watch: Watch) => void): void {
   listenOnWindow(types, (event) => {
     const watch = currentWatch();
-    if (event.isTrusted && watch?.loading === false) mark(watch);
+    if (isInput(event) && watch?.loading === false) mark(watch);
   });
 }
 

@@ -1,6 +1,6 @@
 /** Runs in the page's own world, before its scripts, and follows what descends from our input. */
 
-import { answer } from "../bridge.ts";
+import { answer, expectSynthetic } from "../bridge.ts";
 import { followErrors, followInput, followLayoutObservers, followScrolling, pageWatchesLayout } from "./events.ts";
 import { followHost } from "./host.ts";
 import { shareHiddenStructure } from "./listeners.ts";
@@ -48,6 +48,7 @@ answer("unwatch", () => {
   endWatch();
 });
 answer("claimTask", () => enter(stepMark()));
+answer("synthetic", expectSynthetic);
 answer("cause", currentCause);
 answer("status", () => ({ ...watchStatus(), watchesLayout: pageWatchesLayout() }));
 

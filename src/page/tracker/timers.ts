@@ -31,7 +31,7 @@ function follow(mark: Mark, delay: number, repeats: boolean): () => void {
   const isHasty = watch.loading && !IS_VIEW;
   const longest = isHasty ? LONGEST_TIMER_WHILE_LOADING_MS : LONGEST_TIMER_MS;
   const longestChain = isHasty ? LONGEST_CHAIN_WHILE_LOADING_MS : LONGEST_CHAIN_MS;
-  if (delay > longest && !repeats && !watch.loading) {
+  if (delay > longest && !repeats && !isHasty) {
     watch.longTimers.set(mark, delay);
     return () => watch.longTimers.delete(mark);
   }

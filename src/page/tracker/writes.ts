@@ -1,5 +1,6 @@
 /** Follows changes of state that leave no mutation behind. */
 
+import { isInput } from "../bridge.ts";
 import { afterTask, currentCause, currentWatch, isInPageWideListener, record } from "./marks.ts";
 import { listenOnWindow, wrapChange, wrapMethod, wrapSetter } from "./wrap.ts";
 
@@ -38,9 +39,9 @@ export function followWrites(): void {
 
   wrapSetter(Document.prototype, "cookie", () => isInPageWideListener() || record("writes", "a cookie"));
   // `localStorage.count = 1` passes no method, so the stores are compared around the click itself.
-  listenOnWindow(["click"], ({ isTrusted }) => {
+  listenOnWindow(["click"], (event) => {
     const watch = currentWatch();
-    if (!isTrusted || watch?.loading !== false) return;
+    if (!isInput(event) || watch?.loading !== false) return;
     const before = storedNow();
     afterTask(() => {
       if (storedNow() !== before && !watch.writes.includes("storage")) watch.writes.push("storage");

@@ -116,9 +116,9 @@ export class App implements Surface {
     return { ...receipt, later: { answer, isPending: true, reason: `${cause}; do not repeat it, but use wait` } };
   }
 
-  async close(): Promise<void> {
-    this.notes = ["the app itself goes on running"];
+  async close(): Promise<string> {
     this.release();
+    return "the app itself goes on running";
   }
 
   release(): void {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Protocol } from "devtools-protocol";
 import { HandeyeError } from "../../core/errors.ts";
+import type { Loss, RelayedTarget } from "../../core/extension.ts";
 import { isSameHostList } from "../../core/hosts.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { Candidate, Owner } from "../../core/surface.ts";
@@ -8,9 +9,9 @@ import { type Connection, ignoreFailure } from "./cdp/connection.ts";
 import { directDownloads, followDownloads } from "./downloads.ts";
 import { fenceOptions } from "./fence.ts";
 import type { Site } from "./tab/gate.ts";
-import { type Origin, Tab } from "./tab/tab.ts";
+import { type Origin, type Relay, Tab } from "./tab/tab.ts";
 
-type TargetInfo = Protocol.Target.TargetInfo;
+type TargetInfo = Protocol.Target.TargetInfo & RelayedTarget;
 
 /** The size of a tab that has no window to give it one. */
 const HEADLESS_VIEWPORT = { width: 1280, height: 720, deviceScaleFactor: 0, mobile: false };
@@ -23,6 +24,7 @@ const ASLEEP_AFTER_MS = 700;
 export interface BrowserOptions {
   /** Ours to set up. A browser that we attach to keeps its own folder and window sizes. */
   launched?: { downloads: string; headless: boolean; allowHosts?: string[] };
+  relayed?: Relay;
 }
 
 /** One running browser and its tabs. */
@@ -56,7 +58,9 @@ export class Browser {
 
   async createTab(owner: Owner, progress: Progress): Promise<Tab> {
     const { allowHosts } = owner.settings;
-    if (isSameHostList(allowHosts, this.options.launched?.allowHosts)) return this.createIn(undefined, owner, progress);
+    // An extension cannot make a private window with a proxy of its own.
+    if (this.options.relayed || isSameHostList(allowHosts, this.options.launched?.allowHosts))
+      return this.createIn(undefined, owner, progress);
     const tab = await this.createIn(this.privateWindowFor(allowHosts), owner, progress);
     tab.activity.note(
       "this is a private window, without the profile's logins, because the running browser has another HANDEYE_ALLOW_HOSTS",
@@ -119,15 +123,17 @@ export class Browser {
     const isFree = ({ type, subtype, targetId, url }: TargetInfo): boolean =>
       type === "page" && !subtype && !this.tabs.has(targetId) && !(this.creating > 0 && url === "about:blank");
     return Promise.all(
-      targetInfos.filter(isFree).map(async ({ targetId, title, url }): Promise<Candidate> => {
-        const isAsleep = !(await this.answers(targetId));
+      targetInfos.filter(isFree).map(async ({ targetId, title, url, isOwn }: TargetInfo): Promise<Candidate> => {
+        // To ask one of the user's tabs, an extension would have to show that it is debugging it.
+        const isAsleep = !this.options.relayed && !(await this.answers(targetId));
         const bind = async (owner: Owner, progress: Progress): Promise<Tab> => {
           if (isAsleep) await this.wake(targetId);
           return this.attach(targetId, owner, progress, "borrowed");
         };
         return {
           handle: targetId,
-          identity: { kind: "tab", title, url },
+          identity: { kind: "tab", title, url, browser: this.options.relayed?.label },
+          isOurs: isOwn,
           isAsleep,
           bind,
           release: () => this.release(targetId),
@@ -187,18 +193,23 @@ export class Browser {
       this.pages.delete(targetId);
       this.forget(targetId, "was closed");
     });
-    root.on("Target.detachedFromTarget", ({ targetId, sessionId }) => {
-      if (!targetId || this.sessions.get(targetId) !== sessionId) return;
-      this.sessions.delete(targetId);
-      this.forget(targetId, "was closed");
-    });
+    root.on(
+      "Target.detachedFromTarget",
+      ({ targetId, sessionId, reason }: Protocol.Target.DetachedFromTargetEvent & Loss) => {
+        if (!targetId || this.sessions.get(targetId) !== sessionId) return;
+        this.sessions.delete(targetId);
+        this.forget(targetId, reason ?? "was closed", reason !== undefined);
+      },
+    );
     root.on("Target.targetCrashed", ({ targetId }) => {
       if (!this.tabs.has(targetId)) return;
       this.forget(targetId, "crashed");
       if (this.options.launched) ignoreFailure(root.send("Target.closeTarget", { targetId }));
     });
     void this.connection.closed.then(() => {
-      for (const targetId of this.tabs.keys()) this.forget(targetId, "ended with its browser");
+      const { relayed } = this.options;
+      const reason = relayed ? `has lost its connection to ${relayed.label}` : "ended with its browser";
+      for (const targetId of this.tabs.keys()) this.forget(targetId, reason, relayed !== undefined);
     });
     await Promise.all([
       root.send("Target.setDiscoverTargets", { discover: true }),
@@ -236,9 +247,21 @@ export class Browser {
     if (this.tabs.has(targetId))
       throw new HandeyeError("Another client has just taken that tab. Open a tab of your own.");
     const session = root.child(sessionId);
-    const close = (): Promise<unknown> => root.send("Target.closeTarget", { targetId });
+    const { relayed: relay } = this.options;
+    const isUsers = relay !== undefined && !this.pages.get(targetId)?.isOwn;
+    const close = (): Promise<unknown> =>
+      isUsers ? this.release(targetId) : root.send("Target.closeTarget", { targetId });
     const isHeadless = this.options.launched?.headless;
-    const link = { session, mainFrameId: targetId, close, isHeadless, site, info: () => this.pages.get(targetId) };
+    const link = {
+      session,
+      mainFrameId: targetId,
+      close,
+      isHeadless,
+      site,
+      relay,
+      isUsers,
+      info: () => this.pages.get(targetId),
+    };
     const tab = new Tab(link, owner, origin);
     this.tabs.set(targetId, tab);
     if (isHeadless && !site) ignoreFailure(session.send("Emulation.setDeviceMetricsOverride", HEADLESS_VIEWPORT));
@@ -258,9 +281,9 @@ export class Browser {
     if (sessionId) ignoreFailure(this.connection.root.send("Target.detachFromTarget", { sessionId }));
   }
 
-  private forget(targetId: string, reason: string): void {
+  private forget(targetId: string, reason: string, isLost = false): void {
     const tab = this.tabs.get(targetId);
     this.tabs.delete(targetId);
-    tab?.activity.end(reason);
+    tab?.activity.end(reason, isLost);
   }
 }

@@ -74,6 +74,10 @@ export class BrowserProvider implements Provider {
   readonly kind = "tab";
   private readonly running = new Map<string, Promise<Running>>();
 
+  serves({ browser }: Settings): boolean {
+    return browser === undefined;
+  }
+
   async create(owner: Owner, progress: Progress): Promise<Surface> {
     const patient = progress.allow(NEW_TAB_MS);
     const browser = await patient.race(

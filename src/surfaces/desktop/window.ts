@@ -153,7 +153,7 @@ export class WindowSurface implements Surface {
     );
   }
 
-  async close(progress: Progress): Promise<void> {
+  async close(progress: Progress): Promise<undefined> {
     if (this.info !== SCREEN) await this.desktop.helper.call("close", progress, this.info.id);
     this.end("was closed");
   }

@@ -41,6 +41,7 @@ export class Host {
   private readonly bridge: AppBridge;
   /** With how often each came, since a view may poll. */
   private readonly notes = new Map<string, number>();
+  private hasDropped = false;
 
   constructor(
     private readonly connection: ServerConnection,
@@ -103,7 +104,9 @@ export class Host {
 
   takeNotes(): string[] {
     const notes = [...this.notes].map(([note, count]) => (count > 1 ? `${note} (${count} times)` : note));
+    if (this.hasDropped) notes.push("the view did more, which is left out");
     this.notes.clear();
+    this.hasDropped = false;
     return notes;
   }
 
@@ -115,12 +118,15 @@ export class Host {
     return Promise.allSettled([this.bridge.close(), this.connection.close()]);
   }
 
-  /** The latest are kept, since they are those of the step. */
+  /** The latest are kept, since they are those of the step. Logs give way first. */
   private note(text: string): void {
     const count = (this.notes.get(text) ?? 0) + 1;
     this.notes.delete(text);
     this.notes.set(text, count);
-    if (this.notes.size > NOTES_KEPT) this.notes.delete(this.notes.keys().next().value as string);
+    if (this.notes.size <= NOTES_KEPT) return;
+    const all = [...this.notes.keys()];
+    this.notes.delete(all.find((each) => each.startsWith("the view logged")) ?? (all[0] as string));
+    this.hasDropped = true;
   }
 
   private async relay<T>(what: string, work: Promise<T>, describe: (result: T) => string = () => "ok"): Promise<T> {

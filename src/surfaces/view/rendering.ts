@@ -1,7 +1,9 @@
 /** From a server and a tool to a view that is ready. */
 
+import { UsageError } from "../../core/errors.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { Owner, Surface } from "../../core/surface.ts";
+import { quote } from "../../core/text.ts";
 import type { Rendering, ViewRequest } from "../../core/views.ts";
 import { argumentsFor, ServerConnection } from "../../servers/connection.ts";
 import type { SavedServer } from "../../servers/store.ts";
@@ -42,6 +44,8 @@ export async function render(
     const args = await argumentsFor(tool.name, tool.inputSchema, request.args ?? request.words ?? []);
     // The tool may have effects, so it is called only once its result can be shown.
     const [resource, tab] = await Promise.all([readView(connection, declared, progress), prepared]);
+    if (request.waitFor !== undefined && !(await tab.answer(stage.isSelector(request.waitFor), progress)))
+      throw new UsageError(`--wait-for takes a CSS selector, and ${quote(request.waitFor, 100)} is none.`);
     const call = { tool, args, result: await connection.call(tool, args, progress) };
 
     const host = new Host(connection, tools, request, resource, call);

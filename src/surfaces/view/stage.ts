@@ -55,7 +55,7 @@ export class Stage implements Site {
     return (this.tab as Tab).session;
   }
 
-  serve(url: string, frameId: string, isDocument: boolean): Served | undefined {
+  serve(url: string, frameId: string, isDocument: boolean): Served | "aborted" | undefined {
     const { resource } = this;
     const page = (body: Buffer, headers = {}): Served => ({
       ...{ status: 200, body },
@@ -69,8 +69,7 @@ export class Stage implements Site {
     }
     if (isDocument && frameId === this.viewFrameId) {
       this.tab?.activity.note(`the view tried to go to ${showUrl(url)}, which is not followed`);
-      // The browser then stays where it is.
-      return { status: 204 };
+      return "aborted";
     }
     return this.origins.includes(new URL(url).origin) ? { status: 404 } : undefined;
   }
@@ -92,6 +91,12 @@ export class Stage implements Site {
       session.send("Emulation.setScrollbarsHidden", { hidden: true }),
       this.resize(size),
     ]);
+  }
+
+  /** Asked before the tool is called, since that may have effects. */
+  async isSelector(css: string): Promise<boolean> {
+    const expression = `void document.querySelector(${asExpression(css)})`;
+    return !(await this.session.send("Runtime.evaluate", { expression })).exceptionDetails;
   }
 
   /** `openAi` are the values of `window.openai`. */

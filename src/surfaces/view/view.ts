@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DeclaredAction } from "../../core/declared.ts";
-import { HandeyeError, unlessCancelled } from "../../core/errors.ts";
+import { DeadlinePassed, HandeyeError, unlessCancelled } from "../../core/errors.ts";
 import type { Logs } from "../../core/logs.ts";
 import type { UiNode } from "../../core/node.ts";
 import { Progress, SETTLE_CAP_MS, seconds } from "../../core/progress.ts";
@@ -33,6 +33,8 @@ const ANSWER_MARGIN_MS = 1000;
 const GOODBYE_MS = 300;
 /** A view that was forgotten must not keep its server and the browser running for ever. */
 const IDLE_MS = 30 * 60_000;
+const ENDLESS_SCRIPT =
+  "The tool was called, but its view's script has not let go in time, so there is no picture. Look for an endless loop, or raise the timeout.";
 const LEAVING = new Set<Action["do"]>(["goto", "back", "forward", "reload"]);
 
 export interface ViewParts {
@@ -110,14 +112,17 @@ export class View implements Surface {
       const detail = `it sent no ${cause} in ${seconds(ms)}, so it got no result; check that it calls connect()`;
       this.failures.push({ name: "no_handshake", detail });
     }
-    await this.settle(progress);
+    await this.settle(patience, true);
     if (waitFor !== undefined && this.failures.length === 0) await this.untilFound(waitFor, progress);
     if (delayMs) await progress.allow(Number.POSITIVE_INFINITY).race(sleep(delayMs), "");
     if (waitFor !== undefined || delayMs) await this.settle(progress);
 
-    const pending = this.state?.pending ?? [];
+    const pending = [...new Set(this.state?.pending)];
     if (pending.length > 0) this.notes.push(`still pending: ${pending.slice(0, 3).join(", ")}`);
     if (sizing.isCut) this.notes.push(`it is cut at ${LARGEST_VIEW} pixels, and scrolls`);
+    const { contentWidth = 0 } = this.state ?? {};
+    if (contentWidth > sizing.size.width)
+      this.notes.push(`its content is ${contentWidth} pixels wide, and is cut; to see it all, give that width`);
     ignoreFailure(stage.document(progress).then((world) => world.call("endLoadingWatch")));
     stage.focus();
   }
@@ -152,12 +157,20 @@ export class View implements Surface {
     const frame = isAimless
       ? (await this.tab.observe({ extent: "screen", skipsPixels: true }, progress)).nodes[0]
       : undefined;
+    const logged = this.logs.console().entries.length;
     const receipt = await this.tab.perform(
       isAimless && frame?.key ? { ...action, at: { key: frame.key } } : action,
       progress,
     );
     // The step has its verdict, whatever becomes of the size.
     await this.settle(progress).catch(unlessCancelled);
+    if (
+      this.logs
+        .console()
+        .entries.slice(logged)
+        .some(({ text }) => text.startsWith("Blocked opening"))
+    )
+      this.notes.push("the view tried to open a window, which its sandbox forbids; it must ask with openLink");
     const blocked = this.state?.violations.slice(this.violationsTold) ?? [];
     this.violationsTold += blocked.length;
     this.notes.push(...blocked.slice(0, 3).map((violation) => `csp_blocked: ${blockedLoad(violation).detail}`));
@@ -182,7 +195,7 @@ export class View implements Surface {
     return isAnswered ? this.tab.idle(progress) : ["a request to its server"];
   }
 
-  async close(progress: Progress): Promise<void> {
+  async close(progress: Progress): Promise<undefined> {
     if (!this.tab.ended) await this.parts.host.sayGoodbye(GOODBYE_MS);
     await Promise.all([this.tab.close(progress), this.letServerGo()]);
   }
@@ -193,24 +206,35 @@ export class View implements Surface {
     return this.closing;
   }
 
-  /** Lets it finish drawing, and gives it the size that it asks for, until that stays. */
-  private async settle(progress: Progress): Promise<void> {
+  /**
+   * Lets it finish drawing, and gives it the size that it asks for, until that stays. `isFirst` is for the first
+   * picture, before which it may compute until `progress` ends.
+   */
+  private async settle(progress: Progress, isFirst = false): Promise<void> {
     const { tab, stage, host, sizing } = this.parts;
     const cap = progress.allow(SETTLE_CAP_MS);
-    const patience = cap.allow(SETTLE_CAP_MS + ANSWER_MARGIN_MS);
-    for (let round = 0; round < MOST_RESIZES; round++) {
+    const patience = cap.allow(Math.max(SETTLE_CAP_MS + ANSWER_MARGIN_MS, isFirst ? progress.remainingMs : 0));
+    for (let resizes = 0; resizes < MOST_RESIZES; ) {
       try {
         const world = await stage.document(cap);
-        this.state = await tab.answer(world.call("settleView", cap.remainingMs), patience);
+        this.state = await tab.answer(world.call("settleView", cap.remainingMs, isFirst), patience, isFirst);
       } catch (error) {
+        if (isFirst && error instanceof DeadlinePassed) throw new HandeyeError(ENDLESS_SCRIPT);
         // It may have loaded itself anew.
-        if (error instanceof DocumentGone && !tab.ended) continue;
-        throw error;
+        if (!(error instanceof DocumentGone) || tab.ended) throw error;
+        resizes++;
+        continue;
+      }
+      if (cap.remainingMs > 0 && (await tab.network.untilPartsLoaded(cap))) {
+        if (cap.remainingMs > 0) continue;
+        this.state.pending.push("fonts, pictures or scripts");
       }
       await tab.answer(stage.flush(), patience);
-      const { width, height = this.state.contentHeight } = host.reported;
+      // A view that fills its frame and reports nothing measures 0, and has not asked for that.
+      const { width, height = this.state.contentHeight || sizing.size.height } = host.reported;
       if (!sizing.follow({ width, height })) return;
       await tab.answer(stage.resize(sizing.size), patience);
+      resizes++;
     }
     this.notes.push("its size does not come to rest");
   }

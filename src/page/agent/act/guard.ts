@@ -6,6 +6,7 @@
 import { isSameItem } from "../../../core/item.ts";
 import { labelInContext, labelOf } from "../../../core/lines.ts";
 import type { UiNode } from "../../../core/node.ts";
+import { isInput } from "../../bridge.ts";
 import { boxOf, elementAt, focusedElement, holds } from "../dom.ts";
 import { draftOf } from "../see/draft.ts";
 import { publish } from "../see/observe.ts";
@@ -131,7 +132,7 @@ export function setGuard(next: Guard | undefined): void {
 
 function screen(event: Event): void {
   const isMuted = (guard?.mutedKeys ?? 0) > 0;
-  if (!event.isTrusted || !guard || guard.admits(event)) return;
+  if (!isInput(event) || !guard || guard.admits(event)) return;
   event.stopImmediatePropagation();
   if (!isMuted) event.preventDefault();
 }

@@ -1,6 +1,6 @@
 /** Hears every change to the document, and knows which parts move by themselves. */
 
-import { ask, type Cause } from "../../bridge.ts";
+import { ask, type Cause, isInput } from "../../bridge.ts";
 import { within } from "../clock.ts";
 import { expectEscapees } from "../see/observe.ts";
 import { rememberPassword } from "../see/passwords.ts";
@@ -77,7 +77,7 @@ const observer = new MutationObserver((all) => {
 function onStateEvent(event: Event): void {
   noteChange();
   if (event.type !== "scroll") expectEscapees();
-  if (!event.isTrusted || isScrollingOurselves() || !event.target) return;
+  if (!isInput(event) || isScrollingOurselves() || !event.target) return;
   if (listener) listener.onStateEvent(event);
   else if (event.type === "scroll") lastMoved.set(event.target, performance.now());
 }

@@ -4,7 +4,7 @@ import { HandeyeError } from "../../../core/errors.ts";
 import { centreOf, encloses, intersect, type Point } from "../../../core/geometry.ts";
 import type { UiNode } from "../../../core/node.ts";
 import type { Direction } from "../../../core/step.ts";
-import { ask } from "../../bridge.ts";
+import { ask, dispatchAsInput } from "../../bridge.ts";
 import { allAnimations, animationsEnd, endingSoon } from "../animations.ts";
 import { within } from "../clock.ts";
 import { boxOf, closest, elementAt, focusedElement, viewport } from "../dom.ts";
@@ -217,6 +217,21 @@ export function beginUpload(input: HTMLInputElement, names: string[]): void {
   };
   input.addEventListener("input", onInput, { once: true, capture: true });
   current.read = () => ({ wanted: names, actual: taken ?? fileNamesIn(input) });
+}
+
+export interface FileContent {
+  name: string;
+  type: string;
+  base64: string;
+}
+
+/** For a browser that does not let us name files on its disk. */
+export function giveFiles(input: HTMLInputElement, files: FileContent[]): void {
+  const transfer = new DataTransfer();
+  for (const { name, type, base64 } of files)
+    transfer.items.add(new File([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))], name, { type }));
+  input.files = transfer.files;
+  for (const type of ["input", "change"]) dispatchAsInput(input, new Event(type, { bubbles: true, composed: true }));
 }
 
 export function settle(capMs: number, isKnownToHaveWorked: boolean): Promise<WatchReport> | undefined {

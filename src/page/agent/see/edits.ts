@@ -1,5 +1,6 @@
 /** What the user has edited is still the same record, so it goes by the text that it had before. */
 
+import { isInput } from "../../bridge.ts";
 import { focusedElement } from "../dom.ts";
 import { isTextField, type TextField } from "./text-fields.ts";
 
@@ -25,7 +26,7 @@ let editing: { field: TextField; original: string } | undefined;
 
 function onEdit(event: Event): void {
   const field = focusedElement();
-  if (!event.isTrusted || !isTextField(field)) return;
+  if (!isInput(event) || !isTextField(field)) return;
   if (event.type === "beforeinput") editing = { field, original: unedited(field, field.value) };
   else noteEdit(field, editing?.field === field ? editing.original : "", field.value);
 }

@@ -1,5 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping.js";
+import { HandeyeError } from "../../../core/errors.ts";
+import { REFUSAL_CODE } from "../../../core/extension.ts";
 
 type Commands = ProtocolMapping.Commands;
 type Events = ProtocolMapping.Events;
@@ -36,7 +38,7 @@ interface Message {
   method?: string;
   params?: { sessionId?: string };
   result?: unknown;
-  error?: { message: string };
+  error?: { code?: number; message: string };
 }
 
 interface Waiter {
@@ -95,7 +97,7 @@ export class Connection {
     if (id !== undefined) {
       const waiter = this.waiters.get(id);
       this.waiters.delete(id);
-      if (error) waiter?.reject(new CdpError(error.message));
+      if (error) waiter?.reject(new (error.code === REFUSAL_CODE ? HandeyeError : CdpError)(error.message));
       else waiter?.resolve(result);
     } else if (method) {
       this.emitters.get(sessionId)?.emit(method, params);

@@ -6,8 +6,10 @@ import type { Point } from "../../../core/geometry.ts";
 import type { Action, Place, Receipt } from "../../../core/surface.ts";
 import type { EditPlan } from "../../../page/agent/act/steps.ts";
 import type { InputKind } from "../../../page/agent/act/watch.ts";
+import { CdpError } from "../cdp/connection.ts";
 import { callTool } from "./calling.ts";
 import { type Dialog, readAction } from "./dialog.ts";
+import { contentsOf } from "./file-contents.ts";
 import { holdKey, pressChord, pressKey } from "./keyboard.ts";
 import { navigate } from "./navigation.ts";
 import { carryToTop, pointOnScreen } from "./pointing.ts";
@@ -184,7 +186,16 @@ async function upload(run: StepRun, { key: tabKey, files }: ActionOf<"upload">):
   const names = files.map((file) => path.basename(file));
   await world.withElement(input, async (objectId) => {
     await run.watch(world, "edit", () => world.callOn("beginUpload", objectId, names));
-    await deliverAndSettle(run, () => world.session.send("DOM.setFileInputFiles", { objectId, files }));
+    // An extension may be denied the disk, and is then handed the bytes.
+    let isDenied = false;
+    await run.deliver(() =>
+      world.session.send("DOM.setFileInputFiles", { objectId, files }).catch((error) => {
+        isDenied = error instanceof CdpError && /not allowed/i.test(error.message);
+        if (!isDenied) throw error;
+      }),
+    );
+    const contents = isDenied ? await contentsOf(files) : undefined;
+    await deliverAndSettle(run, async () => contents && world.callOn("giveFiles", objectId, contents));
   });
 }
 

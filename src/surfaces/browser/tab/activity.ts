@@ -37,6 +37,8 @@ export class Activity {
   step?: StepLog;
   dialog?: Dialog;
   ended?: string;
+  /** It has ended for us alone, so that is no effect of a step. */
+  isLost = false;
   url = "about:blank";
   /** Counts the navigations of all frames that have come to an end. */
   moves = 0;
@@ -104,9 +106,10 @@ export class Activity {
     return this.dialog !== undefined || this.ended !== undefined;
   }
 
-  end(reason: string): void {
+  end(reason: string, isLost = false): void {
     if (this.ended) return;
     this.ended = reason;
+    this.isLost = isLost;
     this.step?.effects.push({ kind: "closed", detail: `the tab ${reason}` });
     this.changed();
     this.onEnded();

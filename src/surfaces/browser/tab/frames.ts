@@ -1,5 +1,6 @@
 import { HandeyeError } from "../../../core/errors.ts";
 import { PASSWORD_BINDING } from "../../../page/bindings.ts";
+import { REMOTE } from "../../../page/remote.ts";
 import { ignoreFailure, type Session } from "../cdp/connection.ts";
 import { pageScripts } from "./scripts.ts";
 import { DocumentGone, World } from "./world.ts";
@@ -93,10 +94,13 @@ export class Frames {
     if (known) return known;
     // A frame that has run no script has no world until one is asked for.
     const session = this.sessions.get(frameId) ?? parentSession;
-    await session.send("Page.createIsolatedWorld", { frameId, worldName: this.scripts.channel }).catch(() => {});
+    await session.send("Page.createIsolatedWorld", { frameId, worldName: this.scripts.channel }).catch((error) => {
+      // The extension says why a page is closed to it.
+      if (error instanceof HandeyeError) throw error;
+    });
     const world = this.worlds.get(frameId);
     if (!world) throw new DocumentGone();
-    const { value: hasAgent } = await world.run(`() => Object.hasOwn(globalThis, "handeye")`);
+    const { value: hasAgent } = await world.run(REMOTE.hasAgent);
     if (!hasAgent) await world.run(`() => { ${this.scripts.agent} }`);
     return world;
   }

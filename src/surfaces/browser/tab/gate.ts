@@ -31,7 +31,7 @@ export interface Site {
   /** Its pages may reach this machine and its network, which a browser otherwise asks its user about. */
   isLocal: boolean;
   /** Is asked about every document, and about all of its origins. Gives nothing for what is left to the network. */
-  serve(url: string, frameId: string, isDocument: boolean): Served | undefined;
+  serve(url: string, frameId: string, isDocument: boolean): Served | "aborted" | undefined;
 }
 
 export function refusalOf(owner: Owner, url: string): string | undefined {
@@ -98,6 +98,7 @@ export class Gate {
     if (request.postDataEntries?.some(({ bytes = "" }) => bytes.length > LARGE_BODY))
       ignoreFailure(this.spareUploads(true));
     const served = this.site?.serve(request.url, frameId, resourceType === "Document");
+    if (served === "aborted") return session.send("Fetch.failRequest", { requestId, errorReason: "Aborted" });
     if (served) {
       const responseHeaders = Object.entries(served.headers ?? {}).map(([name, value]) => ({ name, value }));
       const body = served.body?.toString("base64") ?? "";

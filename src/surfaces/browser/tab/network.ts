@@ -8,13 +8,13 @@ import type { Activity } from "./activity.ts";
 const QUIET_MS = 500;
 
 const NETWORK_ERRORS: [RegExp, string][] = [
-  [/NAME_NOT_RESOLVED|NAME_RESOLUTION/, "the host name is unknown; check its spelling"],
+  [/NAME_NOT_RESOLVED|NAME_RESOLUTION|UNKNOWN_HOST/, "the host name is unknown; check its spelling"],
   [/CONNECTION_REFUSED/, "nothing listens there; check the port, and that the server runs"],
   [/INTERNET_DISCONNECTED|UNREACHABLE|TIMED_OUT/, "the host cannot be reached; check the address and the network"],
   [/CERT_|SSL_/, "no secure connection could be made; check the certificate, or whether the server wants http"],
   [/FILE_NOT_FOUND/, "there is no such file; check the path"],
-  [/UNSAFE_PORT/, "browsers refuse this port; use another"],
-  [/TOO_MANY_REDIRECTS/, "it redirects without end; check the address"],
+  [/UNSAFE_PORT|PORT_ACCESS/, "browsers refuse this port; use another"],
+  [/TOO_MANY_REDIRECTS|REDIRECT_LOOP/, "it redirects without end; check the address"],
   [/INVALID_AUTH_CREDENTIALS/, "the server wants a name and password; load it again to be asked"],
 ];
 
@@ -29,6 +29,8 @@ interface Request {
   frameId?: string;
   loaderId: string;
   isDocument: boolean;
+  /** It is drawn or run, unlike what a script fetches for itself. */
+  isPart: boolean;
   status?: number;
   finish?(): void;
 }
@@ -53,6 +55,7 @@ export class Network {
         frameId,
         loaderId,
         isDocument: type === "Document",
+        isPart: /^(Document|Stylesheet|Image|Font|Script)$/.test(type ?? ""),
       };
       this.inFlight.set(requestId, request);
       // Code that a step loads on demand is part of that step, and `import()` cannot be followed in the page.
@@ -101,6 +104,13 @@ export class Network {
     session.on("Page.frameDetached", ({ frameId }) => {
       for (const [requestId, request] of this.inFlight) if (request.frameId === frameId) this.finish(requestId);
     });
+  }
+
+  /** Says whether there were any to wait for. */
+  async untilPartsLoaded(progress: Progress): Promise<boolean> {
+    const parts = [...this.inFlight].flatMap(([requestId, { isPart }]) => (isPart ? requestId : []));
+    await this.activity.until(() => parts.every((requestId) => !this.inFlight.has(requestId)), progress);
+    return parts.length > 0;
   }
 
   async idle(progress: Progress): Promise<string[]> {

@@ -117,6 +117,7 @@ export class StepRun {
   /** With `isAcknowledged`, it is known without the page's report that the action has arrived. */
   receipt(isAcknowledged = false): Receipt {
     const { log, actor, parts } = this;
+    if (parts.activity.isLost) throw new DeliveryUnknown(`the tab ${parts.activity.ended}`);
     const reports = [...this.reports.values()];
     const refusal = reports.find((report) => report.refusal)?.refusal;
     if (refusal) throw new HandeyeError(refusal);

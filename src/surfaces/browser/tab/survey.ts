@@ -4,6 +4,7 @@ import type { Protocol } from "devtools-protocol";
 import type { SurveyNeed } from "../../../page/agent/survey-need.ts";
 import type { Discovery } from "../../../page/bridge.ts";
 import { LISTENER_KINDS } from "../../../page/listener-types.ts";
+import { REMOTE } from "../../../page/remote.ts";
 import type { World } from "./world.ts";
 
 const MOST_FINDINGS = 5000;
@@ -48,7 +49,8 @@ async function mayDeclareShadowRoots({ session, frameId }: World, url: string): 
 /** Tells the agent what it finds, and says whether that was anything. */
 export async function survey(world: World, need: SurveyNeed): Promise<boolean> {
   if (need.reason === "parsed" && !(await mayDeclareShadowRoots(world, need.url))) return false;
-  const objectId = (await world.run("() => document")).objectId as string;
+  const { objectId } = await world.run(REMOTE.document);
+  if (!objectId) return false;
   const searches = [shadowRootsIn(world, objectId), ...(need.reason === "late" ? [listenersIn(world, objectId)] : [])];
   const findings = (await Promise.all(searches.map((search) => search.catch(() => [])))).flatMap((found) =>
     found.slice(0, MOST_FINDINGS),

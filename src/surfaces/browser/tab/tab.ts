@@ -1,4 +1,5 @@
-import { HandeyeError } from "../../../core/errors.ts";
+import { HandeyeError, messageOf } from "../../../core/errors.ts";
+import { CLOSED_PAGE, SYNTHETIC_INPUT } from "../../../core/extension.ts";
 import type { UiNode } from "../../../core/node.ts";
 import { Progress } from "../../../core/progress.ts";
 import { findText } from "../../../core/search.ts";
@@ -37,6 +38,13 @@ import { StepRun } from "./step-run.ts";
 import { type WebTool, WebTools } from "./web-tools.ts";
 import { DocumentGone, type World } from "./world.ts";
 
+/** The extension through which a browser is reached. */
+export interface Relay {
+  label: string;
+  /** Its input is made by script. */
+  isSynthetic: boolean;
+}
+
 /** How a tab is reached. Whatever can give this can stand in for a browser of our own. */
 export interface TabLink {
   session: Session;
@@ -47,6 +55,9 @@ export interface TabLink {
   /** It has no window to give it a size. */
   isHeadless?: boolean;
   site?: Site;
+  relay?: Relay;
+  /** `close` only lets go of it. */
+  isUsers?: boolean;
 }
 
 /** How a tab came to us: we made it, it was the user's, or one of our pages opened it for this address. */
@@ -57,13 +68,14 @@ const POPUP_COMMIT_MS = 3000;
 const SILENT_CHANGE_MS = 250;
 const FIRST_LOAD_SETTLE_MS = 2000;
 const MAX_REREADS = 5;
+const NO_INPUT = new Set<Action["do"]>(["goto", "back", "forward", "reload", "scroll", "scroll_to"]);
 
 export class Tab implements Surface {
   readonly activity: Activity;
   readonly logs: Journal;
+  readonly network: Network;
   readonly scripting: TabScripting;
   private readonly parts: TabParts;
-  private readonly network: Network;
   private title?: { url: string; text: string };
 
   constructor(
@@ -76,7 +88,7 @@ export class Tab implements Surface {
     this.activity.url = link.info()?.url || this.activity.url;
     this.network = new Network(this.activity, mainFrameId);
     this.logs = new Journal(this.activity, owner);
-    const gate = new Gate(this.activity, owner, mainFrameId, origin === "created", link.site);
+    const gate = new Gate(this.activity, owner, mainFrameId, origin === "created" && !link.relay, link.site);
     const { allowHosts } = owner.settings;
     const fence = (each: Session): Promise<unknown>[] =>
       allowHosts ? [fenceSockets(each, allowHosts).catch(() => {})] : [];
@@ -118,6 +130,8 @@ export class Tab implements Surface {
     const { frames, patience } = this.parts;
     const ready = frames.start(origin === "created");
     ignoreFailure(ready);
+    // An extension cannot hold a pop-up back, so its page may have come before we listened.
+    if (this.link.relay && typeof origin === "object") ignoreFailure(ready.then(() => this.learnAddress()));
     try {
       if (typeof origin === "object" && origin.popupFor !== "about:blank") {
         const hasLoaded = await activity.until(() => this.hasLoaded, progress.allow(POPUP_COMMIT_MS));
@@ -140,6 +154,10 @@ export class Tab implements Surface {
     return this.activity.ended;
   }
 
+  get returnsAs(): string | undefined {
+    return this.activity.isLost ? this.link.mainFrameId : undefined;
+  }
+
   get hasLoaded(): boolean {
     return this.activity.url !== "about:blank";
   }
@@ -153,8 +171,8 @@ export class Tab implements Surface {
   }
 
   /** Waits for work in the page, and says why if that does not end. */
-  answer<T>(work: Promise<T>, progress: Progress): Promise<T> {
-    return this.parts.patience.answer(work, progress);
+  answer<T>(work: Promise<T>, progress: Progress, mayBeBusy = false): Promise<T> {
+    return this.parts.patience.answer(work, progress, mayBeBusy);
   }
 
   hasFrame(frameId: string): boolean {
@@ -163,7 +181,12 @@ export class Tab implements Surface {
 
   describe(): Identity {
     const { url } = this.activity;
-    return { kind: "tab", title: this.title?.url === url ? this.title.text : (this.link.info()?.title ?? ""), url };
+    return {
+      kind: "tab",
+      title: this.title?.url === url ? this.title.text : (this.link.info()?.title ?? ""),
+      url,
+      browser: this.link.relay?.label,
+    };
   }
 
   takeNotes(): string[] {
@@ -212,6 +235,8 @@ export class Tab implements Surface {
       try {
         return await this.observePage(scope, progress);
       } catch (error) {
+        if (messageOf(error) === CLOSED_PAGE)
+          return { ...this.describe(), document: `closed ${activity.moves}`, nodes: [], omissions: [CLOSED_PAGE] };
         const isPassing = error instanceof DocumentGone || (error instanceof Interrupted && activity.dialog);
         if (!isPassing || this.ended || reads === MAX_REREADS) throw error;
         await activity.until(() => !activity.navigating.has(this.link.mainFrameId), progress);
@@ -238,7 +263,9 @@ export class Tab implements Surface {
   async perform(action: Action, progress: Progress): Promise<Receipt> {
     const run = new StepRun(this.parts, progress);
     try {
-      return await perform(run, action);
+      const receipt = await perform(run, action);
+      const isSynthetic = this.link.relay?.isSynthetic && !NO_INPUT.has(action.do) && receipt.channel !== "dialog";
+      return isSynthetic ? { ...receipt, channel: "dom (synthetic)", caveat: SYNTHETIC_INPUT } : receipt;
     } finally {
       run.finish();
     }
@@ -275,11 +302,18 @@ export class Tab implements Surface {
     return next && (await progress.finishes(next)) ? downloads.shift() : undefined;
   }
 
-  async close(progress: Progress): Promise<void> {
+  async close(progress: Progress): Promise<string | undefined> {
     const end = this.activity.when(() => this.ended);
     ignoreFailure(this.link.close());
     if (!(await progress.finishes(end.reached).finally(end.stop)))
       throw new HandeyeError("The tab did not close. Run: handeye stop");
+    return this.link.isUsers ? "the tab is the user's, so it was let go and stays open" : undefined;
+  }
+
+  private async learnAddress(): Promise<void> {
+    const { frame } = (await this.session.send("Page.getFrameTree")).frameTree;
+    if (!this.hasLoaded && /^\w+:./.test(frame.url)) this.activity.url = frame.url + (frame.urlFragment ?? "");
+    this.activity.changed();
   }
 
   private observeDialog(dialog: Dialog, scope: Scope): Observation {

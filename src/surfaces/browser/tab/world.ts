@@ -1,6 +1,7 @@
 import type { Protocol } from "devtools-protocol";
 import { HandeyeError } from "../../../core/errors.ts";
 import type { AgentMethods, AgentReply } from "../../../page/agent/main.ts";
+import { REMOTE } from "../../../page/remote.ts";
 import { CdpError, ignoreFailure, type Session } from "../cdp/connection.ts";
 
 /** The document was replaced or closed while we were talking to it. */
@@ -43,7 +44,7 @@ export class World {
     const endsWatch = this.dueEnd !== undefined;
     clearImmediate(this.dueEnd);
     this.dueEnd = undefined;
-    return this.reply("(...args) => handeye.call(...args)", [{ value: method }, { value: args }, { value: endsWatch }]);
+    return this.reply(REMOTE.call, [{ value: method }, { value: args }, { value: endsWatch }]);
   }
 
   /** Another call mostly follows at once, and takes this along. */
@@ -52,14 +53,15 @@ export class World {
   }
 
   /** Calls a method whose first argument is an element that only the browser can name. */
-  callOn<Method extends "beginUpload">(method: Method, objectId: string, ...rest: unknown[]): Promise<Result<Method>> {
+  callOn<Method extends "beginUpload" | "giveFiles">(
+    method: Method,
+    objectId: string,
+    ...rest: unknown[]
+  ): Promise<Result<Method>> {
+    // To begin a watch ends the last one.
     clearImmediate(this.dueEnd);
     this.dueEnd = undefined;
-    return this.reply("(method, first, rest) => handeye.call(method, [first, ...rest], true)", [
-      { value: method },
-      { objectId },
-      { value: rest },
-    ]);
+    return this.reply(REMOTE.callOn, [{ value: method }, { objectId }, { value: rest }]);
   }
 
   /** Lends the browser's own handle of an element to `use`. */
@@ -69,7 +71,7 @@ export class World {
   ): Promise<T> {
     const { objectId } =
       "key" in element
-        ? await this.run("(key) => handeye.elementOf(key)", [{ value: element.key }])
+        ? await this.run(REMOTE.elementOf, [{ value: element.key }])
         : (await this.session.send("DOM.resolveNode", { ...element, executionContextId: this.context.id })).object;
     try {
       return await use(objectId as string);

@@ -75,6 +75,10 @@ export class ConsoleLog extends BoundedLog<ConsoleEntry> {
     return session.send("Log.enable");
   }
 
+  protected override isPrecious({ level }: ConsoleEntry): boolean {
+    return level === "error";
+  }
+
   private write(level: Level, whole: string, source: string | undefined): void {
     const entry = {
       level,

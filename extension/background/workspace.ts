@@ -1,0 +1,77 @@
+/** The tabs that agents may see: those that they have opened, and those that the user shares. */
+
+import type { SeenTab } from "../messages.ts";
+import { ignore, Refusal } from "./driver.ts";
+
+const GROUP = { title: "Handeye", color: "orange" } as const;
+
+type Kind = "own" | "shared";
+
+export class Workspace {
+  /** Two tabs that came at once would each make a group. */
+  private grouping: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    private readonly kinds: Map<number, Kind>,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** Tab ids mean nothing after the browser's restart, and session storage is gone by then too. */
+  static async load(onChange: () => void): Promise<Workspace> {
+    const { tabs = [] } = await chrome.storage.session.get<{ tabs?: [number, Kind][] }>("tabs");
+    return new Workspace(new Map(tabs), onChange);
+  }
+
+  get tabIds(): number[] {
+    return [...this.kinds.keys()];
+  }
+
+  kindOf(tabId: number): Kind | undefined {
+    return this.kinds.get(tabId);
+  }
+
+  set(tabId: number, kind: Kind | undefined): void {
+    if (kind === this.kinds.get(tabId)) return;
+    if (kind) this.kinds.set(tabId, kind);
+    else this.kinds.delete(tabId);
+    void chrome.storage.session.set({ tabs: [...this.kinds] });
+    this.onChange();
+  }
+
+  async list(): Promise<(SeenTab & { url: string })[]> {
+    const tabs = await Promise.all(this.tabIds.map((tabId) => chrome.tabs.get(tabId).catch(ignore)));
+    return tabs.flatMap((tab) => {
+      const { id, title = "", url = "" } = tab ?? {};
+      return id === undefined ? [] : { id, title, url, isOwn: this.kinds.get(id) === "own" };
+    });
+  }
+
+  /** In the background, so that the user keeps the tab that they are in. */
+  async open(url = "about:blank"): Promise<number> {
+    const windows = (await chrome.windows.getAll({ windowTypes: ["normal"] })).filter(({ incognito }) => !incognito);
+    const [group] = await chrome.tabGroups.query({ title: GROUP.title });
+    const window =
+      windows.find(({ id }) => id === group?.windowId) ?? windows.find(({ focused }) => focused) ?? windows[0];
+    if (!window)
+      throw new Refusal('The browser has no window. If the user wants one opened, use open with extension "window".');
+    const { id } = await chrome.tabs.create({ url, active: false, windowId: window.id });
+    await this.adopt(id as number);
+    return id as number;
+  }
+
+  async adopt(tabId: number): Promise<void> {
+    this.set(tabId, "own");
+    const join = async (): Promise<void> => {
+      const { windowId } = await chrome.tabs
+        .update(tabId, { autoDiscardable: false })
+        .then(() => chrome.tabs.get(tabId));
+      const [group] = await chrome.tabGroups.query({ title: GROUP.title, windowId });
+      const place = group ? { groupId: group.id } : { createProperties: { windowId } };
+      const groupId = await chrome.tabs.group({ tabIds: tabId, ...place });
+      if (!group) await chrome.tabGroups.update(groupId, GROUP);
+    };
+    // A pop-up window has no groups.
+    this.grouping = this.grouping.then(join).catch(ignore);
+    await this.grouping;
+  }
+}

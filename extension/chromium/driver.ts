@@ -1,0 +1,68 @@
+/** Chromium speaks CDP itself, through `chrome.debugger`. */
+
+import { messageOf } from "../../src/core/errors.ts";
+import { isRecord, parseJson } from "../../src/core/json.ts";
+import { type Driver, type DriverEvents, ignore, Refusal } from "../background/driver.ts";
+
+/** A closing tab loses its debugger a moment before it is reported as closed. */
+const CLOSING_MS = 150;
+
+/** A tab that is not in front draws about one frame a second, unless something records it. We take none of these. */
+const KEEP_DRAWING = { format: "jpeg", maxWidth: 16, maxHeight: 16, everyNthFrame: 2 ** 30 };
+
+const FOREIGN_FRAME =
+  "another extension has put a frame of its own in the page, and the browser lets no extension drive such a page. Have the user close that frame (often a password manager's menu) or switch that extension off for this site, then try again";
+const CLOSED_PAGE = "it shows a page that the browser keeps extensions out of. Use another tab";
+
+const causeOf = (error: unknown): string | undefined =>
+  /chrome-extension:\/\/ URL/.test(messageOf(error))
+    ? FOREIGN_FRAME
+    : /Cannot (access|attach)|cannot be scripted/.test(messageOf(error))
+      ? CLOSED_PAGE
+      : undefined;
+
+function explain(error: unknown): never {
+  const cause = causeOf(error);
+  if (cause) throw new Refusal(`That tab cannot be used: ${cause}.`);
+  const fault = parseJson(messageOf(error));
+  throw isRecord(fault) ? new Error(String(fault.message)) : error;
+}
+
+export function chromiumDriver(events: DriverEvents): Driver {
+  chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId }, method, params) => {
+    if (method.startsWith("Page.screencast")) return;
+    if (method !== "Page.downloadWillBegin") return events.onEvent(tabId, sessionId, method, params);
+    const { url, frameId } = params as { url: string; frameId: string };
+    events.mayDownload(url, frameId);
+  });
+
+  const release = (tabId: number): Promise<void> => chrome.debugger.detach({ tabId }).catch(ignore);
+  const claim = (tabId: number): Promise<void> => chrome.debugger.attach({ tabId }, "1.3");
+
+  chrome.debugger.onDetach.addListener(async ({ tabId = -1 }, reason) => {
+    if (reason === "canceled_by_user") return events.onCancelled();
+    await new Promise((resolve) => setTimeout(resolve, CLOSING_MS));
+    if (!(await chrome.tabs.get(tabId).catch(ignore))) return;
+    // The browser gives no cause for that, but it does for the next attempt.
+    const cause = await claim(tabId).then(ignore, causeOf);
+    events.onLost(tabId, cause ? `was taken from Handeye: ${cause}` : "was taken from Handeye by the browser");
+  });
+
+  return {
+    targetIdOf: async (tabId) => (await chrome.debugger.getTargets()).find((target) => target.tabId === tabId)?.id,
+    async claim(tabId) {
+      await claim(tabId).catch(explain);
+      chrome.debugger.sendCommand({ tabId }, "Page.startScreencast", KEEP_DRAWING).catch(ignore);
+    },
+    release,
+    send(tabId, sessionId, method, params) {
+      const { url } = (params ?? {}) as { url?: string };
+      // An extension's debugger may not go there, although the extension may.
+      if (method === "Page.navigate" && url?.startsWith("data:"))
+        return chrome.tabs.update(tabId, { url }).then(() => ({ loaderId: "data" }));
+      return chrome.debugger
+        .sendCommand({ tabId, sessionId }, method, params as Record<string, unknown>)
+        .catch(explain);
+    },
+  };
+}

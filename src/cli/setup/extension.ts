@@ -1,0 +1,38 @@
+/** Writes copies of the extension that are paired already, so that nobody types a code. */
+
+import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Pairing } from "../../core/extension.ts";
+import type { Settings } from "../../core/settings.ts";
+import { quote } from "../../core/text.ts";
+import { ensurePairing } from "../../surfaces/extension/pairing.ts";
+
+const BUILT = fileURLToPath(new URL("./extension", import.meta.url));
+
+const folderIn = (home: string): string => path.join(home, "extension");
+
+export async function writeExtension({ home, port }: Settings, wantsNewSecret = false): Promise<Pairing> {
+  const pairing = await ensurePairing(home, port, wantsNewSecret);
+  mkdirSync(folderIn(home), { recursive: true, mode: 0o700 });
+  for (const family of ["chromium", "firefox"]) {
+    cpSync(path.join(BUILT, family), path.join(folderIn(home), family), { recursive: true });
+    writeFileSync(path.join(folderIn(home), family, "pairing.json"), JSON.stringify({ version: 1, ...pairing }), {
+      mode: 0o600,
+    });
+  }
+  return pairing;
+}
+
+export function removeExtension(home: string): void {
+  for (const name of ["extension", "pairings.json"]) rmSync(path.join(home, name), { recursive: true, force: true });
+}
+
+export function howToLoad(home: string): string {
+  const place = (...parts: string[]): string => quote(path.join(folderIn(home), ...parts));
+  return [
+    "Extension: written and paired. To let agents work in your own browser, load it; if it is loaded, reload it.",
+    `  Chrome, Edge: at chrome://extensions or edge://extensions, switch on Developer mode, and Load unpacked ${place("chromium")}`,
+    `  Firefox: at about:debugging, This Firefox, Load Temporary Add-on ${place("firefox", "manifest.json")}`,
+  ].join("\n");
+}
