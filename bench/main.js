@@ -11,6 +11,7 @@ import { playwright } from "./contenders/playwright.js";
 import { BROWSER } from "./contenders/shared.js";
 import { sightTable } from "./desktop/sight.js";
 import { windowTable } from "./desktop/windows.js";
+import { extensionTable } from "./extension.js";
 import { goalLoopTable } from "./goals.js";
 import { macroTable } from "./macros.js";
 import { goalTable, speedTable } from "./report.js";
@@ -20,7 +21,7 @@ import { viewTable } from "./views.js";
 
 const SPEED_PARTS = ["start", "form", "pages", "stdtypes", "table"];
 
-const PARTS = [...SPEED_PARTS, "truth", "names", "windows", "sight", "goals", "macros", "apps", "views"];
+const PARTS = [...SPEED_PARTS, "truth", "names", "windows", "sight", "goals", "macros", "apps", "views", "extension"];
 
 const { values, positionals: parts } = parseArgs({
   options: { rounds: { type: "string", default: "7" } },
@@ -69,6 +70,7 @@ try {
   if (wanted("goals")) console.log(`${await goalLoopTable(site, rounds)}\n`);
   if (wanted("macros")) console.log(`${await macroTable(site, rounds)}\n`);
   if (wanted("apps")) console.log(`${await appTable(rounds)}\n`);
+  if (wanted("extension")) console.log(`${await extensionTable(site, rounds)}\n`);
   if (wanted("views")) console.log(`${await viewTable(rounds)}\n`);
 } finally {
   site.close();

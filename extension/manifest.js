@@ -28,6 +28,7 @@ export function manifestsFor(version) {
       permissions: [...PERMISSIONS, "scripting", "webRequest", "webRequestBlocking", "webRequestFilterResponse"],
       host_permissions: ["<all_urls>"],
       background: { scripts: ["background.js"] },
+      action: { ...common.action, default_area: "navbar" },
       sidebar_action: { default_panel: "panel.html", default_icon: ICONS, open_at_install: false },
       browser_specific_settings: {
         gecko: {

@@ -54,7 +54,7 @@ const TESTED = `procps galculator gnome-text-editor featherpad xterm tigervnc-st
 const SYSTEM_PACKAGES = {
   start: BROWSER,
   test: { ...BROWSER, ...DOCS, ...debian(DESKTOP), ...debian(TESTED) },
-  bench: { ...BROWSER, ...DOCS, ...debian(DESKTOP), ...debian("procps python3-pyatspi") },
+  bench: { ...BROWSER, ...DOCS, ...debian(DESKTOP), ...debian("procps python3-pyatspi firefox-esr") },
   wine: { ...debian(DESKTOP), ...debian("wine wine64") },
 };
 

@@ -112,6 +112,8 @@ export class Relay {
     const { tabId } = attachment;
     const child = sessionId === attachment.sessionId ? undefined : sessionId;
     if (method === "Runtime.runIfWaitingForDebugger" && !child) return;
+    if (method === "Page.navigate" && (params as { url: string }).url.startsWith("data:"))
+      throw new Refusal("an extension may not open a data: address; serve the page over http");
     attachment.claiming ??= this.claim(attachment);
     await attachment.claiming;
     return WINDOW_COMMANDS[method]?.(tabId, params as never) ?? this.driver.send(tabId, child, method, params);

@@ -21,7 +21,11 @@ const causeOf = (error: unknown): string | undefined =>
       ? CLOSED_PAGE
       : undefined;
 
-function explain(error: unknown): never {
+const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
+async function explain(error: unknown): Promise<never> {
+  // The hub hears first why the debugger has gone.
+  if (/Detached while|not attached/.test(messageOf(error))) await sleep(CLOSING_MS * 4);
   const cause = causeOf(error);
   if (cause) throw new Refusal(`That tab cannot be used: ${cause}.`);
   const fault = parseJson(messageOf(error));
@@ -41,7 +45,7 @@ export function chromiumDriver(events: DriverEvents): Driver {
 
   chrome.debugger.onDetach.addListener(async ({ tabId = -1 }, reason) => {
     if (reason === "canceled_by_user") return events.onCancelled();
-    await new Promise((resolve) => setTimeout(resolve, CLOSING_MS));
+    await sleep(CLOSING_MS);
     if (!(await chrome.tabs.get(tabId).catch(ignore))) return;
     // The browser gives no cause for that, but it does for the next attempt.
     const cause = await claim(tabId).then(ignore, causeOf);
@@ -55,14 +59,7 @@ export function chromiumDriver(events: DriverEvents): Driver {
       chrome.debugger.sendCommand({ tabId }, "Page.startScreencast", KEEP_DRAWING).catch(ignore);
     },
     release,
-    send(tabId, sessionId, method, params) {
-      const { url } = (params ?? {}) as { url?: string };
-      // An extension's debugger may not go there, although the extension may.
-      if (method === "Page.navigate" && url?.startsWith("data:"))
-        return chrome.tabs.update(tabId, { url }).then(() => ({ loaderId: "data" }));
-      return chrome.debugger
-        .sendCommand({ tabId, sessionId }, method, params as Record<string, unknown>)
-        .catch(explain);
-    },
+    send: (tabId, sessionId, method, params) =>
+      chrome.debugger.sendCommand({ tabId, sessionId }, method, params as Record<string, unknown>).catch(explain),
   };
 }

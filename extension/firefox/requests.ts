@@ -35,6 +35,7 @@ export class Requests {
   /** The hub has a list of hosts, and so is asked about every request. */
   holdsAll = false;
   private readonly held = new Map<string, (answer: RequestAnswer) => void>();
+  private readonly refused = new Set<string>();
   private readonly bodies = new Map<string, ArrayBuffer[]>();
   private readonly redirects = new Map<string, object>();
   private readonly listeners: [RequestEventName, RequestListener][] = [];
@@ -69,6 +70,7 @@ export class Requests {
   }
 
   answer(requestId: string, answer: RequestAnswer): void {
+    if (answer.cancel && this.held.has(requestId)) this.refused.add(requestId);
     this.held.get(requestId)?.(answer);
     this.held.delete(requestId);
   }
@@ -144,7 +146,8 @@ export class Requests {
 
   private onError(details: RequestDetails): undefined {
     const { error, type, frameId, url } = details;
-    const canceled = ABORTED.test(error);
+    const isRefused = this.refused.delete(details.requestId) && TYPES[type] !== "Document";
+    const canceled = !isRefused && ABORTED.test(error);
     const errorText = error.replace(/^NS_ERROR_/, "ERR_");
     this.tell("loadingFailed", details, { errorText, canceled });
     if (TYPES[type] !== "Document") return;

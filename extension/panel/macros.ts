@@ -95,7 +95,7 @@ async function run(): Promise<void> {
   const running = callWithProgress((line) => log.append(`${line}\n`), "runMacro", opened.name, args);
   const { text, isError, pictures } = await running.finally(() => setRunning(false));
   say(status, isError ? "It failed." : "It has run.", isError ? "bad" : "good");
-  say(log, text);
+  log.append(text);
   byId("macro-pictures").replaceChildren(...pictures.map(figureOf));
 }
 

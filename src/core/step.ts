@@ -50,6 +50,8 @@ export interface StepResult extends Judgement {
   do: Verb;
   /** What the step was aimed at: `[4]`, a quoted description or a point. */
   subject?: string;
+  /** The name of that element. */
+  name?: string;
   channel?: string;
   /** What a declared action gave back. */
   result?: unknown;

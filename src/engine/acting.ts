@@ -110,6 +110,7 @@ export async function runStep(
   const result = {
     do: step.do,
     subject: attempt.subject,
+    name: attempt.name,
     channel: attempt.channel,
     ...judgement,
     result: attempt.result,

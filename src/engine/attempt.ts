@@ -29,6 +29,7 @@ export function subjectOf({ do: verb, on, x, y }: Step): string | undefined {
 /** One step on its way: the checks before its input, and the record of what was sent. */
 export class Attempt {
   subject?: string;
+  name?: string;
   channel?: string;
   pending: string[] = [];
   readonly effects: EffectKind[] = [];
@@ -69,6 +70,7 @@ export class Attempt {
   ): Promise<UiNode & { key: string; words?: string }> {
     const resolved = await resolve(this.target, on, purpose, this.progress);
     if (resolved.id !== undefined) this.subject = `[${resolved.id}]`;
+    this.name = resolved.name;
     if (resolved.words) this.notes.push(`${quote(resolved.words, 80)} was taken to mean ${labelOf(resolved)}`);
     this.meant.on ??= this.aimed(resolved);
     const node = await confirm(this.target, resolved, this.progress);

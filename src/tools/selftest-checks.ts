@@ -71,11 +71,9 @@ export const PIXEL_CHECKS: Record<string, Check> = {
   },
 };
 
-const isInFirefox = ({ surface }: Target): boolean => surface.describe().browser?.startsWith("firefox") ?? false;
-
 const load = (url: string): Check => stepCheck({ do: "goto", text: url }, "changed", "a page loads");
 
-/** Firefox lets no extension open a `data:` address. */
+/** An extension may not open a `data:` address. */
 const loadServed: Check = async (target, call) => {
   const server = createServer((_request, response) => response.setHeader("content-type", "text/html").end(PAGE));
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -85,11 +83,11 @@ const loadServed: Check = async (target, call) => {
 
 export const TAB_CHECKS: Record<string, Check> = {
   navigation: (target, call) =>
-    (isInFirefox(target) ? loadServed : load(`data:text/html,${encodeURIComponent(PAGE)}`))(target, call),
+    (target.surface.describe().browser ? loadServed : load(`data:text/html,${encodeURIComponent(PAGE)}`))(target, call),
   snapshot: sightCheck(undefined, 'textbox "Word"', "controls are found", "update the browser"),
   keyboard: stepCheck({ do: "type", on: "Word", text: "héllo 世界" }, "matched", "text is typed and read back"),
   mouse(target, call) {
-    const isTrusted = !isInFirefox(target);
+    const isTrusted = !target.surface.describe().browser?.startsWith("firefox");
     const success = `a click arrives as ${isTrusted ? "trusted" : "synthetic"} input`;
     return stepCheck({ do: "click", on: "Live", expect: `Trusted: ${isTrusted}` }, "matched", success)(target, call);
   },

@@ -7,6 +7,7 @@ import { zipSync } from "fflate";
 import puppeteer from "puppeteer-core";
 import { manifestsFor } from "../../extension/manifest.js";
 import { findBrowser } from "./browser.js";
+import { eventually } from "./processes.js";
 
 const FIREFOX_ID = manifestsFor("").firefox.browser_specific_settings.gecko.id;
 const FIREFOX_UUID = "5a1d3f0c-7b26-4e48-9c31-0d8e6f2a4b57";
@@ -57,7 +58,7 @@ export async function pair(user) {
   return { port, code };
 }
 
-async function chromiumCommand({ profile, extension, downloads, isShown }) {
+async function chromiumCommand({ profile, extension, alsoLoad, downloads, isShown }) {
   mkdirSync(path.join(profile, "Default"), { recursive: true });
   const preferences = { download: { default_directory: downloads }, extensions: { ui: { developer_mode: true } } };
   writeFileSync(path.join(profile, "Default", "Preferences"), JSON.stringify(preferences));
@@ -68,7 +69,7 @@ async function chromiumCommand({ profile, extension, downloads, isShown }) {
     ...flags.split(/\s+/),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     `--user-data-dir=${profile}`,
-    `--load-extension=${extension}`,
+    `--load-extension=${[extension, ...alsoLoad]}`,
     ...(isShown ? [] : ["--headless"]),
   ];
 }
@@ -92,6 +93,11 @@ async function firefoxCommand({ profile, extension, downloads, isShown }) {
   return ["firefox-esr", "--no-remote", "--profile", profile, ...size, ...(isShown ? [] : ["--headless"])];
 }
 
+async function workerOf(hands) {
+  const { targetInfos } = await (await hands.target().createCDPSession()).send("Target.getTargets");
+  return targetInfos.find(({ type, url }) => type === "service_worker" && url.endsWith("/background.js"));
+}
+
 /**
  * Starts a browser as its user has it, with the extension loaded. With `isSteered`, Puppeteer plays the user.
  * `family` is chrome or firefox.
@@ -104,10 +110,17 @@ export async function startUsersBrowser(user, family, options = {}) {
     extension = path.join(user.home, "extension", isFirefox ? "firefox" : "chromium"),
     display,
     isSteered,
+    alsoLoad = [],
   } = options;
   const downloads = path.join(user.root, "Downloads");
   mkdirSync(downloads, { recursive: true });
-  const parts = { profile: path.join(user.root, `${name}-profile`), extension, downloads, isShown: Boolean(display) };
+  const parts = {
+    profile: path.join(user.root, `${name}-profile`),
+    extension,
+    alsoLoad,
+    downloads,
+    isShown: Boolean(display),
+  };
   const [command, ...args] = await (isFirefox ? firefoxCommand(parts) : chromiumCommand(parts));
   if (isFirefox && isSteered) args.push("--remote-debugging-port=0", "--remote-allow-system-access");
   const env = {
@@ -143,7 +156,22 @@ export async function startUsersBrowser(user, family, options = {}) {
       if (reply.status !== 0) throw new Error(reply.stderr);
     },
     downloads,
-    firefoxPanel: `moz-extension://${FIREFOX_UUID}/panel.html`,
+    /** The panel as a page, in a window of its own. */
+    async openPanel() {
+      const page = await hands.newPage({ type: "window" });
+      const url = isFirefox
+        ? `moz-extension://${FIREFOX_UUID}`
+        : await eventually(() => workerOf(hands).then(({ url }) => url.replace("/background.js", "")));
+      // Firefox reports no load of an extension's page.
+      page.goto(`${url}/panel.html`).catch(() => {});
+      await eventually(() => page.$eval("#doing", (doing) => doing.firstChild.data));
+      return page;
+    },
+    /** Ends the background script, as the browser does when it thinks it idle. */
+    async endWorker() {
+      const session = await hands.target().createCDPSession();
+      await session.send("Target.closeTarget", { targetId: (await workerOf(hands)).targetId });
+    },
     async stop(signal = "SIGKILL") {
       await hands?.disconnect().catch(() => {});
       if (child.exitCode === null && child.signalCode === null)

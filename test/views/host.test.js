@@ -176,7 +176,10 @@ test("a view that is broken says how, and exits 1", async () => {
     /^problem: blank: .*\nproblem: zero_height: .*\nproblem: uncaught_error: "Uncaught.* TypeError: .*rows/,
   );
   const unseen = await render(viewOf('<p style="color:#fff">White on white'));
-  expect([unseen.isError, unseen.text]).toEqual([true, expect.stringMatching(/^problem: blank: .*\nscreenshot/)]);
+  expect([unseen.isError, unseen.text]).toEqual([
+    true,
+    expect.stringMatching(/^problem: blank: .*\n(note: .*\n)?screenshot/),
+  ]);
   const mute = await shoot("<p>Waiting", {}, "--timeout", "1500");
   expect([mute.status, mute.stderr]).toEqual([
     1,

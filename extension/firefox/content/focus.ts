@@ -1,5 +1,6 @@
 /** A tab that is not in front moves its focus without a word, so the events for that are made here. */
 
+import { nextTask } from "../../../src/page/agent/clock.ts";
 import { focusedElement } from "../../../src/page/agent/dom.ts";
 import { dispatchAsInput } from "../../../src/page/bridge.ts";
 import { isDriven } from "./port.ts";
@@ -42,7 +43,7 @@ export function announceFocus(): void {
 export async function moveFocusTo(element: HTMLElement | undefined): Promise<void> {
   if (element) natives.focus.call(element, { preventScroll: true });
   else if (current() instanceof HTMLElement) natives.blur.call(current());
-  for (const _pause of announcements()) await undefined;
+  for (const _pause of announcements()) await nextTask();
 }
 
 export function followFocus(): void {

@@ -34,6 +34,12 @@ export async function key(input: KeyInput): Promise<Onward | undefined> {
 export async function insertText({ text }: { text: string }): Promise<Onward | undefined> {
   if (onward()) return onward();
   const lines = (listener() as HTMLElement).isContentEditable ? text.split(/\r?\n/) : [text];
+  // An editor keeps its own model, and takes several lines at once only as a paste.
+  const paste = { bubbles: true, cancelable: true, composed: true, dataType: "text/plain", data: text };
+  if (lines.length > 1) {
+    document.dispatchEvent(new Event("selectionchange"));
+    if (!dispatchAsInput(listener(), new ClipboardEvent("paste", paste))) return undefined;
+  }
   for (const [at, line] of lines.entries()) {
     if (at > 0) edit("insertParagraph");
     if (line) edit("insertText", line);

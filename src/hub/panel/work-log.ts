@@ -2,7 +2,8 @@
 
 import { Cancelled } from "../../core/errors.ts";
 import { STOPPED, type Work } from "../../core/extension.ts";
-import { shorten } from "../../core/text.ts";
+import type { StepResult } from "../../core/step.ts";
+import { quote, shorten } from "../../core/text.ts";
 import type { Switchboard } from "../../surfaces/extension/switchboard.ts";
 import type { Observer } from "../../tools/runner.ts";
 import type { Reply } from "../../tools/tool.ts";
@@ -14,9 +15,13 @@ interface Running {
   controller: AbortController;
 }
 
-/** The verdicts, or else the first line. */
-function summaryOf({ text }: Reply): string[] {
-  const lines = text.split("\n");
+/** The verdicts, or else the first line. The user has no snapshot, so a number gives way to its element's name. */
+function summaryOf({ text, data }: Reply): string[] {
+  const named = (whole: string, start: string, step: string): string => {
+    const name = (data?.steps as StepResult[] | undefined)?.[Number(step) - 1]?.name;
+    return name ? start + quote(name, 60) : whole;
+  };
+  const lines = text.split("\n").map((line) => line.replace(/^((\d+)\. \w+ )\[\d+\]/, named));
   const verdicts = lines.filter((line) => /^(\d+\. |error: |status: |ok in )/.test(line));
   return (verdicts.length > 0 ? verdicts.slice(-LINES_SHOWN) : lines.slice(0, 1)).map((line) => shorten(line, 300));
 }

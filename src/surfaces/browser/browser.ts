@@ -58,6 +58,7 @@ export class Browser {
 
   async createTab(owner: Owner, progress: Progress): Promise<Tab> {
     const { allowHosts } = owner.settings;
+    this.requireFence(owner);
     // An extension cannot make a private window with a proxy of its own.
     if (this.options.relayed || isSameHostList(allowHosts, this.options.launched?.allowHosts))
       return this.createIn(undefined, owner, progress);
@@ -127,6 +128,7 @@ export class Browser {
         // To ask one of the user's tabs, an extension would have to show that it is debugging it.
         const isAsleep = !this.options.relayed && !(await this.answers(targetId));
         const bind = async (owner: Owner, progress: Progress): Promise<Tab> => {
+          this.requireFence(owner);
           if (isAsleep) await this.wake(targetId);
           return this.attach(targetId, owner, progress, "borrowed");
         };
@@ -140,6 +142,14 @@ export class Browser {
         };
       }),
     );
+  }
+
+  /** An extension cannot stop every request, so only the user may choose that weaker fence, and no agent. */
+  private requireFence({ settings: { allowHosts, usersBrowser } }: Owner): void {
+    if (this.options.relayed && allowHosts && !usersBrowser)
+      throw new HandeyeError(
+        'HANDEYE_ALLOW_HOSTS cannot be held wholly in the user\'s browser. Use open with browser "own", or have the user set HANDEYE_EXTENSION.',
+      );
   }
 
   private async sessionOf(targetId: string): Promise<string> {

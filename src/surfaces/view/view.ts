@@ -157,19 +157,16 @@ export class View implements Surface {
     const frame = isAimless
       ? (await this.tab.observe({ extent: "screen", skipsPixels: true }, progress)).nodes[0]
       : undefined;
-    const logged = this.logs.console().entries.length;
+    const before = this.logs.console();
     const receipt = await this.tab.perform(
       isAimless && frame?.key ? { ...action, at: { key: frame.key } } : action,
       progress,
     );
     // The step has its verdict, whatever becomes of the size.
     await this.settle(progress).catch(unlessCancelled);
-    if (
-      this.logs
-        .console()
-        .entries.slice(logged)
-        .some(({ text }) => text.startsWith("Blocked opening"))
-    )
+    const { entries, dropped } = this.logs.console();
+    const logged = entries.slice(before.entries.length - (dropped - before.dropped));
+    if (logged.some(({ text }) => text.startsWith("Blocked opening")))
       this.notes.push("the view tried to open a window, which its sandbox forbids; it must ask with openLink");
     const blocked = this.state?.violations.slice(this.violationsTold) ?? [];
     this.violationsTold += blocked.length;

@@ -46,7 +46,9 @@ async function request(run: StepRun, action: Navigation): Promise<void> {
 export async function navigate(run: StepRun, action: Navigation): Promise<void> {
   const { session, activity, frames, patience } = run.parts;
   // A stuck script, or a navigation that still waits for its server, would hold up this one too.
-  if (patience.isFrozen) ignoreFailure(session.send("Runtime.terminateExecution"));
+  // An extension may not end a script, so there the page must have come round by itself.
+  if (patience.isFrozen && run.parts.isRelayed) await run.prepare(patience.ping());
+  else if (patience.isFrozen) ignoreFailure(session.send("Runtime.terminateExecution"));
   else if (activity.navigating.has(frames.mainId)) await run.prepare(session.send("Page.stopLoading"));
   // Within one document, it is the page's own router that does the work.
   const staysInDocument =

@@ -20,6 +20,8 @@ export interface TabParts {
   mouse: Mouse;
   faults: Faults;
   webTools: WebTools;
+  /** It is reached through an extension. */
+  isRelayed: boolean;
   /** The documents that were on screen at the last look. */
   shown: World[];
   /** The documents that still watch a step, because a dialog cut that step short. */

@@ -119,6 +119,7 @@ export class Tab implements Surface {
       mouse: new Mouse(session),
       faults: this.logs.faults,
       webTools,
+      isRelayed: link.relay !== undefined,
       shown: [],
       watching: [],
     };
