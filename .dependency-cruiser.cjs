@@ -20,7 +20,7 @@ const MAY_IMPORT = {
   macros: [...ENGINE_AND_BELOW, "sight", "models", "pilot"],
   tools: [...ENGINE_AND_BELOW, "models", "pilot", "macros", "servers/store"],
   hub: [...ENGINE_AND_BELOW, "surfaces", "tools", "macros", "models"],
-  mcp: ["core", "tools", "hub/(connection|protocol)"],
+  mcp: ["core", "files", "tools", "hub/(connection|protocol)"],
   cli: [
     "core",
     "tools",

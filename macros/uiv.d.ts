@@ -374,6 +374,8 @@ interface Uiv {
   files: {
     list(options?: Shelf): string[];
     exists(name: string, options?: Shelf): boolean;
+    /** Its whole path, for a file dialog. */
+    path(name: string, options?: Shelf): string;
     remove(name: string, options?: Shelf): void;
     /** "log" is this run's log. */
     exportToDownloads(name: string, options?: Shelf): string;

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { stopHub } from "../hub/connection.ts";
 import { addExtensionCommands } from "./extension.ts";
+import { addMcpCommands } from "./mcp.ts";
 import { addMemoryCommands } from "./memory.ts";
 import { addRunCommand } from "./run.ts";
 import { addSecretCommands } from "./secret.ts";
@@ -11,10 +12,7 @@ export function addCommands(program: Command): void {
   addToolCommands(program);
   addShortcuts(program);
   program.commandsGroup("Running Handeye:");
-  program
-    .command("mcp")
-    .description("Serve MCP on standard input and output")
-    .action(async () => (await import("../mcp/server.ts")).serveMcp());
+  addMcpCommands(program);
   program
     .command("setup")
     .description(

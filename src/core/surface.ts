@@ -115,6 +115,7 @@ export interface Effect {
   kind: EffectKind;
   /** For an effect that no snapshot shows, such as `POST "/save"`. */
   detail?: string;
+  download?: Promise<Download>;
 }
 
 /** What a field holds after an action, beside what it should hold. */

@@ -104,6 +104,7 @@ export async function runStep(
       isIdle: judgement.verdict === "no_change",
       ...attempt.meant,
     };
+    void attempt.download?.then(({ file }) => Object.assign(entry, { downloaded: file }));
     if (judgement.verdict !== "pending") call.trace?.(entry);
     else void attempt.lateAnswer?.then(({ verdict }) => succeeded(verdict) && call.trace?.(entry));
   }

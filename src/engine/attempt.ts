@@ -7,7 +7,7 @@ import { hasState, type UiNode } from "../core/node.ts";
 import { type Progress, SETTLE_CAP_MS } from "../core/progress.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Step, StepResult } from "../core/step.ts";
-import type { Action, EffectKind, Place, Receipt } from "../core/surface.ts";
+import type { Action, Effect, EffectKind, Place, Receipt } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import type { Call } from "./client.ts";
 import type { Purpose } from "./description.ts";
@@ -30,6 +30,7 @@ export function subjectOf({ do: verb, on, x, y }: Step): string | undefined {
 export class Attempt {
   subject?: string;
   name?: string;
+  download?: Effect["download"];
   channel?: string;
   pending: string[] = [];
   readonly effects: EffectKind[] = [];
@@ -121,6 +122,7 @@ export class Attempt {
     if (receipt.caveat) this.notes.push(receipt.caveat);
     this.isConcealed ||= receipt.reading?.concealed !== undefined;
     this.pending = receipt.pending;
+    this.download ??= receipt.effects.find(({ download }) => download)?.download;
     this.effects.push(...receipt.effects.map(({ kind }) => kind));
     return receipt;
   }

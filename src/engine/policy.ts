@@ -10,7 +10,7 @@ import type { Settings } from "../core/settings.ts";
 import { quote } from "../core/text.ts";
 
 const OPEN_SCHEMES = new Set(["http:", "https:", "data:", "blob:"]);
-const OWN_FILES = /^((secrets|servers|pairings)\.json|\.env|((view-)?profile|runs|apps|extension)$)/i;
+const OWN_FILES = /^((secrets|servers|pairings|tokens)\.json|\.env|((view-)?profile|runs|apps|extension)$)/i;
 const LOCAL_HOST = /^(localhost|[\w.-]+\.localhost|\d+\.\d+\.\d+\.\d+|\[[\da-f:]+\])(:\d+)?([/?#]|$)/i;
 
 export function downloadsFolder({ home }: Settings): string {

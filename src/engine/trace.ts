@@ -31,6 +31,8 @@ export interface TraceEntry {
   isOptional?: boolean;
   /** It was delivered, and nothing was seen to follow. */
   isIdle?: boolean;
+  /** The file that the step has brought. */
+  downloaded?: string;
   launched?: string;
   awaited?: Record<string, string | undefined>;
 }

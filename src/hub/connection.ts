@@ -8,6 +8,9 @@ import { BUILD, dial, type FromHub, type Greeting, receive, send, type ToHub } f
 import { homeOf, readSettings } from "./settings.ts";
 import { reachHub } from "./starter.ts";
 
+/** In characters of JSON. */
+export const LARGEST_CALL = 16_000_000;
+
 const MAX_ATTEMPTS = 5;
 const GREETING_MS = 20_000;
 
@@ -54,6 +57,12 @@ export class HubConnection {
     args: unknown = {},
     { signal, caller = "library", answerWithinMs, onProgress, namedMacro, screenshot }: CallOptions = {},
   ): Promise<Reply> {
+    if ((JSON.stringify(args)?.length ?? 0) > LARGEST_CALL) {
+      const refusal = errorReply(
+        "A call may have 16 million characters, so nothing was done. Split it, or use a file.",
+      );
+      return Promise.resolve({ ...refusal, isUsageError: true });
+    }
     const write = (id: number, settings: Settings): ToHub => ({
       ...{ type: "call", id, caller },
       request: { tool, args, settings: { ...settings, namedMacro, screenshot }, answerWithinMs },
@@ -113,6 +122,12 @@ export class HubConnection {
         socket?.destroy();
         throw new HandeyeError(
           `Handeye ${greeting.build} is running and in use, and this is ${BUILD}. Let its work end, or run: handeye stop`,
+        );
+      }
+      if (greeting?.type === "full") {
+        socket?.destroy();
+        throw new HandeyeError(
+          `Handeye has ${greeting.most} clients, and takes no more. End some, or run: handeye stop`,
         );
       }
       if (socket) await closed(socket);

@@ -21,6 +21,7 @@ const LINGER_MS = 1500;
 const RECONNECT_MS = 45_000;
 /** Gives the client that started us time to connect. */
 const FIRST_CLIENT_MS = 10_000;
+const MOST_CLIENTS = 100;
 
 interface Peer {
   socket: Socket;
@@ -120,7 +121,14 @@ export class Hub {
       if (!isInUse) void this.stop();
       return;
     }
-    peer.runner = (name === undefined ? undefined : this.named.get(name)) ?? this.newRunner();
+    const known = name === undefined ? undefined : this.named.get(name);
+    const runners = new Set([...this.peers].flatMap(({ runner }) => runner ?? []));
+    for (const runner of this.named.values()) if (runner.client.targets.length > 0) runners.add(runner);
+    if (!known && runners.size >= MOST_CLIENTS) {
+      send(peer.socket, { type: "full", most: MOST_CLIENTS });
+      return;
+    }
+    peer.runner = known ?? this.newRunner();
     peer.isNamed = name !== undefined;
     if (name !== undefined) this.named.set(name, peer.runner);
     send(peer.socket, { type: "welcome" });
@@ -141,7 +149,7 @@ export class Hub {
     const reply = await runner.call(request, controller, observer);
     peer.calls.delete(id);
     const entry = {
-      client: runner.client.secrets.redactor.inText(shorten(caller, 80)),
+      client,
       tool,
       ms: Math.round(performance.now() - started),
       channel: reply.channel ?? null,

@@ -29,6 +29,7 @@ export type Greeting =
   | { type: "welcome" }
   /** The hub is on its way out: start another. */
   | { type: "closing" }
+  | { type: "full"; most: number }
   | { type: "other_build"; build: string };
 
 export type FromHub =

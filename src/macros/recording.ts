@@ -1,5 +1,6 @@
 /** Writes what a client has done as a script. Elements are named as the snapshot names them, which outlasts a new layout. */
 
+import path from "node:path";
 import type { Point } from "../core/geometry.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Redactor } from "../core/redaction.ts";
@@ -37,6 +38,8 @@ class Recording {
   readonly notes = new Set<string>();
   /** The variable that holds each tab, and where its line stands. */
   private readonly tabs = new Map<string, { name: string; at: number }>();
+  /** The same for each downloaded file, by its path. */
+  private readonly downloads = new Map<string, { name: string; at: number }>();
   private readonly named = new Set<string>();
   /** The fields that have had one. */
   private readonly passwords: string[] = [];
@@ -53,11 +56,23 @@ class Recording {
     this.targetId = targetId;
     if (awaited) this.lines.push(`uiv.waitFor(${this.object(awaited)});`);
     if (step && !(isNewTab && step.do === "goto")) this.addStep(entry, step);
+    if (entry.downloaded)
+      this.downloads.set(entry.downloaded, { name: `file${this.downloads.size + 1}`, at: this.lines.length - 1 });
     if (step?.expect && step.do !== "call") this.lines.push(`uiv.waitFor(${this.object({ text: step.expect })});`);
   }
 
   private text(text: string): string {
     return literal(this.redactor.inText(text));
+  }
+
+  /** Next time the download gets another name, and its recorded path would open the old file. */
+  private fileOrText(text: string): string {
+    const [, download] = [...this.downloads].find(([file]) => file === text || path.basename(file) === text) ?? [];
+    if (!download) return this.text(text);
+    const { name, at } = download;
+    if (!this.named.has(name)) this.lines[at] = `const ${name} = uiv.download(() => { ${this.lines[at]} });`;
+    this.named.add(name);
+    return this.downloads.has(text) ? `uiv.files.path(${name})` : name;
   }
 
   private object(fields: Record<string, unknown>, code: Record<string, string | undefined> = {}): string {
@@ -119,7 +134,7 @@ class Recording {
   }
 
   private typed({ text }: Step, field = ""): string {
-    if (text !== undefined) return this.text(text);
+    if (text !== undefined) return this.fileOrText(text);
     if (!this.passwords.includes(field)) this.passwords.push(field);
     const name = `PASSWORD${this.passwords.indexOf(field) > 0 ? `_${this.passwords.indexOf(field) + 1}` : ""}`;
     this.notes.add(
@@ -190,6 +205,12 @@ class Recording {
         return [`uiv.page.selectOption(${place}, ${options.length === 1 ? options[0] : `[${options.join(", ")}]`})`];
       }
     }
+    if (step.do === "upload") {
+      const values = `[${valuesOf(step)
+        .map((file) => this.fileOrText(file))
+        .join(", ")}]`;
+      return [`uiv.act(${this.object({ do: step.do, on: undefined, values }, { on: `uiv.$(${on?.code})`, values })})`];
+    }
     if (step.do === "press" && !on) return [`${device}.press(${this.text(step.text as string)})`];
     const end = to && this.element(to);
     if (step.do === "drag" && points.length > 0)
@@ -204,5 +225,9 @@ class Recording {
 export function scriptOf(entries: TraceEntry[], redactor: Redactor): { script: string; notes: string[] } {
   const recording = new Recording(redactor);
   for (const entry of entries) recording.add(entry);
+  if (new Set(entries.map(({ identity }) => identity.kind)).size > 1)
+    recording.notes.add(
+      `text is recorded as it was given; to carry a value across anew, read it, as in uiv.$('textbox "Total"').value`,
+    );
   return { script: `${recording.lines.join("\n")}\n`, notes: [...recording.notes] };
 }

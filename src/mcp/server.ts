@@ -1,7 +1,6 @@
 import { type CallToolResult, Server, type ServerContext } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { VERSION } from "../core/version.ts";
-import { HubConnection } from "../hub/connection.ts";
+import type { HubConnection } from "../hub/connection.ts";
 import type { Reply } from "../tools/tool.ts";
 import type { Listing } from "./listing.ts";
 
@@ -22,10 +21,9 @@ function toResult({ text, images = [], isError }: Reply): CallToolResult {
   };
 }
 
-function callerOf(server: Server, context: ServerContext): string {
+function nameOf(server: Server, context: ServerContext): string {
   const envelope = context.mcpReq.envelope as Record<string, { name?: string } | undefined> | undefined;
-  const name = envelope?.["io.modelcontextprotocol/clientInfo"]?.name ?? server.getClientVersion()?.name;
-  return `mcp:${name ?? "unnamed"}#${process.pid}`;
+  return envelope?.["io.modelcontextprotocol/clientInfo"]?.name ?? server.getClientVersion()?.name ?? "unnamed";
 }
 
 function progressFor({ mcpReq }: ServerContext): ((message: string) => void) | undefined {
@@ -38,23 +36,32 @@ function progressFor({ mcpReq }: ServerContext): ((message: string) => void) | u
       .catch(() => {});
 }
 
-/** Serves MCP on standard input and output, to clients of either protocol era, until the input ends. */
-export function serveMcp(): void {
-  const hub = new HubConnection();
+/** A client over HTTP, where each of its messages meets a server of its own. */
+export interface Remote {
+  name: string;
+  /** Its running calls, by their ids. */
+  calls: Map<unknown, AbortController>;
+}
+
+export function mcpServerFor(hub: HubConnection, remote?: Remote): Server {
   const { tools, instructions }: Listing = JSON.parse(TOOL_LISTING);
-  serveStdio(() => {
-    const server = new Server({ name: "handeye", version: VERSION }, { capabilities: { tools: {} }, instructions });
-    server.setRequestHandler("tools/list", () => ({ tools }));
-    server.setRequestHandler("tools/call", async ({ params }, context) => {
-      const options = {
-        signal: context.mcpReq.signal,
-        caller: callerOf(server, context),
-        answerWithinMs: ANSWER_WITHIN_MS,
-        onProgress: progressFor(context),
-      };
-      return toResult(await hub.call(params.name, params.arguments, options));
-    });
-    return server;
+  const server = new Server({ name: "handeye", version: VERSION }, { capabilities: { tools: {} }, instructions });
+  server.setRequestHandler("tools/list", () => ({ tools }));
+  server.setRequestHandler("tools/call", async ({ params }, context) => {
+    const { id, signal } = context.mcpReq;
+    const cancelling = new AbortController();
+    remote?.calls.set(id, cancelling);
+    const options = {
+      signal: AbortSignal.any([signal, cancelling.signal]),
+      caller: `mcp:${remote?.name ?? nameOf(server, context)}#${process.pid}`,
+      answerWithinMs: ANSWER_WITHIN_MS,
+      onProgress: progressFor(context),
+    };
+    return toResult(await hub.call(params.name, params.arguments, options).finally(() => remote?.calls.delete(id)));
   });
-  process.stdin.on("close", () => void hub.close()).on("end", () => void hub.close());
+  if (remote)
+    server.setNotificationHandler("notifications/cancelled", ({ params }) =>
+      remote.calls.get(params.requestId)?.abort(),
+    );
+  return server;
 }

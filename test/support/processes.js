@@ -7,11 +7,11 @@ import { findBrowser } from "./browser.js";
 
 /** The live processes whose command line holds all of `words`. */
 export function processesWith(...words) {
-  return execFileSync("ps", ["-eww", "-o", "pid=,stat=,args="], { encoding: "utf8" })
+  return execFileSync("ps", ["-eww", "-o", "pid=,stat=,ppid=,args="], { encoding: "utf8" })
     .split("\n")
-    .map((line) => /^\s*(\d+) (\S+)\s+(.*)/.exec(line))
-    .filter((match) => match && !match[2].startsWith("Z") && words.every((word) => match[3].includes(word)))
-    .map((match) => ({ pid: Number(match[1]), args: match[3] }));
+    .map((line) => /^\s*(\d+) (\S+)\s+(\d+) (.*)/.exec(line))
+    .filter((match) => match && !match[2].startsWith("Z") && words.every((word) => match[4].includes(word)))
+    .map((match) => ({ pid: Number(match[1]), parent: Number(match[3]), args: match[4] }));
 }
 
 /** The ids of the processes that were started with this entry in their environment. */

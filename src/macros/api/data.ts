@@ -137,6 +137,7 @@ export const DATA: Api = {
     [name, shelf],
     ({ shared }, given, where) => shared.files.locate(given, shelvesOf(where)).length > 0,
   ),
+  "files.path": define([name, shelf], (session, given, where) => storedFile(session, given, where).file),
   "files.remove": define([name, shelf], (session, given, where) => {
     const { file, remove } = storedFile(session, given, where);
     remove();

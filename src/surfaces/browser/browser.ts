@@ -8,6 +8,7 @@ import type { Candidate, Owner } from "../../core/surface.ts";
 import { type Connection, ignoreFailure } from "./cdp/connection.ts";
 import { directDownloads, followDownloads } from "./downloads.ts";
 import { fenceOptions } from "./fence.ts";
+import type { Fate } from "./tab/activity.ts";
 import type { Site } from "./tab/gate.ts";
 import { type Origin, type Relay, Tab } from "./tab/tab.ts";
 
@@ -208,18 +209,18 @@ export class Browser {
       ({ targetId, sessionId, reason }: Protocol.Target.DetachedFromTargetEvent & Loss) => {
         if (!targetId || this.sessions.get(targetId) !== sessionId) return;
         this.sessions.delete(targetId);
-        this.forget(targetId, reason ?? "was closed", reason !== undefined);
+        this.forget(targetId, reason ?? "was closed", reason === undefined ? "closed" : "lost");
       },
     );
     root.on("Target.targetCrashed", ({ targetId }) => {
       if (!this.tabs.has(targetId)) return;
-      this.forget(targetId, "crashed");
+      this.forget(targetId, "crashed", "died");
       if (this.options.launched) ignoreFailure(root.send("Target.closeTarget", { targetId }));
     });
     void this.connection.closed.then(() => {
       const { relayed } = this.options;
       const reason = relayed ? `has lost its connection to ${relayed.label}` : "ended with its browser";
-      for (const targetId of this.tabs.keys()) this.forget(targetId, reason, relayed !== undefined);
+      for (const targetId of this.tabs.keys()) this.forget(targetId, reason, relayed ? "lost" : "died");
     });
     await Promise.all([
       root.send("Target.setDiscoverTargets", { discover: true }),
@@ -291,9 +292,9 @@ export class Browser {
     if (sessionId) ignoreFailure(this.connection.root.send("Target.detachFromTarget", { sessionId }));
   }
 
-  private forget(targetId: string, reason: string, isLost = false): void {
+  private forget(targetId: string, reason: string, fate: Fate = "closed"): void {
     const tab = this.tabs.get(targetId);
     this.tabs.delete(targetId);
-    tab?.activity.end(reason, isLost);
+    tab?.activity.end(reason, fate);
   }
 }

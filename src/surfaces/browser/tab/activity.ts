@@ -12,6 +12,9 @@ const MAX_DOWNLOADS_KEPT = 100;
 /** A navigation or a new tab that a page asks for may be cancelled or blocked without a word. */
 const REQUEST_LAPSE_MS = 500;
 
+/** Only a tab that has closed may have done so for a step. One that is lost is still there, but not for us. */
+export type Fate = "closed" | "died" | "lost";
+
 /** What the browser reported while one step ran. */
 export class StepLog {
   readonly effects: Effect[] = [];
@@ -37,8 +40,7 @@ export class Activity {
   step?: StepLog;
   dialog?: Dialog;
   ended?: string;
-  /** It has ended for us alone, so that is no effect of a step. */
-  isLost = false;
+  fate?: Fate;
   url = "about:blank";
   /** Counts the navigations of all frames that have come to an end. */
   moves = 0;
@@ -106,10 +108,10 @@ export class Activity {
     return this.dialog !== undefined || this.ended !== undefined;
   }
 
-  end(reason: string, isLost = false): void {
+  end(reason: string, fate: Fate): void {
     if (this.ended) return;
     this.ended = reason;
-    this.isLost = isLost;
+    this.fate = fate;
     this.step?.effects.push({ kind: "closed", detail: `the tab ${reason}` });
     this.changed();
     this.onEnded();
@@ -136,7 +138,7 @@ export class Activity {
 
   onDownload({ frameId, name, ended }: StartedDownload): void {
     this.navigating.delete(frameId);
-    this.step?.effects.push({ kind: "download" });
+    this.step?.effects.push({ kind: "download", download: ended });
     if (this.downloads.push(ended) > MAX_DOWNLOADS_KEPT) this.downloads.shift();
     this.track(
       ended.then(({ outcome }) => this.note(outcome)),

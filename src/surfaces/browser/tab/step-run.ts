@@ -91,7 +91,7 @@ export class StepRun {
       const wasTaken =
         activity.isInterrupted || this.log.effects.length > 0 || activity.navigating.has(this.parts.frames.mainId);
       if (error instanceof Cancelled) throw error;
-      if (!wasTaken || activity.ended === "crashed") throw new DeliveryUnknown(messageOf(error));
+      if (!wasTaken) throw new DeliveryUnknown(messageOf(error));
     }
   }
 
@@ -117,7 +117,8 @@ export class StepRun {
   /** With `isAcknowledged`, it is known without the page's report that the action has arrived. */
   receipt(isAcknowledged = false): Receipt {
     const { log, actor, parts } = this;
-    if (parts.activity.isLost) throw new DeliveryUnknown(`the tab ${parts.activity.ended}`);
+    if (parts.activity.ended && parts.activity.fate !== "closed")
+      throw new DeliveryUnknown(`the tab ${parts.activity.ended}`);
     const reports = [...this.reports.values()];
     const refusal = reports.find((report) => report.refusal)?.refusal;
     if (refusal) throw new HandeyeError(refusal);

@@ -156,7 +156,7 @@ export class Tab implements Surface {
   }
 
   get returnsAs(): string | undefined {
-    return this.activity.isLost ? this.link.mainFrameId : undefined;
+    return this.activity.fate === "lost" ? this.link.mainFrameId : undefined;
   }
 
   get hasLoaded(): boolean {

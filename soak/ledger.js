@@ -1,0 +1,45 @@
+/** What the clients were told, against what the pages and the application say has happened. */
+
+export class Ledger {
+  steps = 0;
+  slowestMs = 0;
+  verdicts = {};
+  faults = [];
+  /** For each token, the verdict on the step that should have sent it. */
+  claims = new Map();
+  /** For each token, whose tab or window it came from, each time that it came. */
+  arrivals = new Map();
+
+  arrive(token, owner) {
+    this.arrivals.set(token, [...(this.arrivals.get(token) ?? []), owner]);
+  }
+
+  /** `wanted` is the one verdict that each step may get, unless it fails or is skipped. */
+  judge(reply, wanted, { token, sentBy }) {
+    const lines = reply.text.match(/^\d+\. .*/gm) ?? [];
+    const given = lines.map((line) => /: (matched|changed|no_change|no_match|failed|skipped)\b/.exec(line)[1]);
+    this.steps += wanted.length;
+    for (const [at, right] of wanted.entries()) {
+      const verdict = given[at] ?? "no verdict";
+      this.verdicts[verdict] = (this.verdicts[verdict] ?? 0) + 1;
+      if (![right, "failed", "skipped", "no verdict"].includes(verdict))
+        this.faults.push(`wrong verdict: ${lines[at]}, for ${right}`);
+    }
+    if (sentBy !== undefined) this.claims.set(token, lines[sentBy] ?? reply.text);
+    return given.join() === wanted.join();
+  }
+
+  close() {
+    for (const [token, claim] of this.claims) {
+      const count = this.arrivals.get(token)?.length ?? 0;
+      const mayHaveArrived = /: (changed|no_change)|unknown|vanished/.test(claim);
+      if (count === 0 ? /: (changed|no_change)/.test(claim) : !mayHaveArrived)
+        this.faults.push(`wrong verdict: ${token} came ${count} times after ${claim}`);
+    }
+    for (const [token, owners] of this.arrivals) {
+      if (owners.length > 1) this.faults.push(`sent twice: ${token}`);
+      if (!this.claims.has(token) || !token.startsWith(`${owners[0]}-`))
+        this.faults.push(`astray: ${token} came from ${owners[0]}`);
+    }
+  }
+}

@@ -1,0 +1,120 @@
+// 8 clients make 10,000 steps while parts of Handeye are killed under them. docs/benchmark.md has the method.
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { startDesktop } from "../test/support/desktop.js";
+import { createUser } from "../test/support/handeye.js";
+import { eventually, processesWhose, processesWith } from "../test/support/processes.js";
+import { startSite } from "../test/support/site.js";
+import { pageFor, SoakClient } from "./client.js";
+import { Ledger } from "./ledger.js";
+
+const STEPS = Number(process.argv[2] ?? 10_000);
+const MEASURED_AT = 1000;
+const LONGEST_MS = 15 * 60_000;
+const MISHAP_EVERY = 200;
+/** All before the first measuring, so that both figures are of one process. */
+const HUB_KILLS = [100, 200, 300];
+
+const ledger = new Ledger();
+const [site, desktop] = [await startSite(), await startDesktop()];
+const mark = `soak-${process.pid}`;
+const user = createUser({ ...desktop.env, HANDEYE_HEADLESS: "1", SOAK: mark });
+const home = path.join(user.env.HOME, ".handeye");
+
+const workbench = fileURLToPath(new URL("../test/support/workbench.py", import.meta.url));
+createInterface({ input: desktop.start("/usr/bin/python3", [workbench, "Workbench"]).stdout }).on("line", (line) =>
+  ledger.arrive(JSON.parse(line)[1], "c8"),
+);
+const clients = Array.from({ length: 8 }, (_, at) => `c${at + 1}`).map(
+  (name) =>
+    new SoakClient(name, name === "c8" ? { target: "Workbench" } : { url: site.page(pageFor(name)) }, user, ledger),
+);
+
+/** Only processes of this run: each has its temporary home in its arguments, or its hub as a parent. */
+const hubs = () => processesWith("hub.js", home);
+const MISHAPS = {
+  tab: (turn) => kill(processesWith(home, "--type=renderer"), turn),
+  client: (turn) => clients[turn % clients.length].vanish() ?? true,
+  browser: () => kill(processesWith(`${home}/profile`).filter(({ args }) => !args.includes("--type="))),
+  "desktop helper": () => kill(processesWith("desktop.js").filter(({ parent }) => parent === hubs()[0]?.pid)),
+  hub: () => kill(hubs()),
+};
+const mishaps = {};
+
+function kill(processes, turn = 0) {
+  try {
+    return process.kill(processes[turn % processes.length].pid, "SIGKILL");
+  } catch {
+    return false;
+  }
+}
+
+function hubMemory() {
+  const [{ pid }] = hubs();
+  return { pid, megabytes: Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)])) / 1024 };
+}
+
+const started = Date.now();
+const goesOn = () => ledger.steps < STEPS && Date.now() - started < LONGEST_MS;
+
+async function reach(step) {
+  while (ledger.steps < step && goesOn()) await sleep(7);
+}
+
+async function harass() {
+  const strike = (kind, turn) => {
+    if (MISHAPS[kind](turn)) mishaps[kind] = (mishaps[kind] ?? 0) + 1;
+  };
+  for (const step of HUB_KILLS) await reach(step).then(() => strike("hub"));
+  const kinds = Object.keys(MISHAPS).filter((kind) => kind !== "hub");
+  let early;
+  for (let turn = 2; turn * MISHAP_EVERY < STEPS && goesOn(); turn++) {
+    await reach(turn * MISHAP_EVERY);
+    if (ledger.steps >= MEASURED_AT) early ??= hubMemory();
+    strike(kinds[turn % kinds.length], Math.floor(turn / kinds.length));
+  }
+  return early;
+}
+
+try {
+  const [early] = await Promise.all([harass(), ...clients.map((client) => client.workWhile(goesOn))]);
+  const late = hubMemory();
+  const seconds = Math.round((Date.now() - started) / 1000);
+  for (const [token, owner] of site.reports) ledger.arrive(token, owner);
+  ledger.close();
+
+  const saved = clients.flatMap((client) => [...client.saved]);
+  const stored = (name) => readFileSync(path.join(home, "macros", "AI Generated", `${name}.js`), "utf8");
+  for (const [name, script] of saved) if (stored(name) !== script) ledger.faults.push(`damaged macro: ${name}`);
+
+  await user.dispose();
+  const left = () => [...processesWhose(`SOAK=${mark}`), ...processesWith(home).map(({ pid }) => pid)];
+  await eventually(() => left().length === 0 || Promise.reject()).catch(() =>
+    ledger.faults.push(`left behind: ${left()}`),
+  );
+
+  const growth = late.megabytes / early.megabytes;
+  if (late.pid !== early.pid) ledger.faults.push("the hub has ended by itself");
+  if (growth > 1.2) ledger.faults.push("the hub's memory has grown by more than 20%");
+  if (ledger.steps < STEPS) ledger.faults.push("it ran out of time");
+  for (const kind of Object.keys(MISHAPS)) if (!mishaps[kind]) ledger.faults.push(`no ${kind} was killed`);
+
+  const listed = (counts) =>
+    Object.entries(counts)
+      .map(([name, count]) => `${count} ${name}`)
+      .join(", ");
+  console.log(`${ledger.steps} steps in ${seconds} s: ${listed(ledger.verdicts)}
+killed: ${listed(mishaps)}
+${ledger.arrivals.size} inputs arrived, and ${saved.length} macros were saved
+the slowest call took ${(ledger.slowestMs / 1000).toFixed(1)} s
+the hub held ${early.megabytes.toFixed(0)} MB after ${MEASURED_AT} steps, and ${late.megabytes.toFixed(0)} MB at the end (${growth.toFixed(2)}x)
+${ledger.faults.length === 0 ? "SOAK: ALL OK" : `${ledger.faults.slice(0, 40).join("\n")}\nSOAK: ${ledger.faults.length} FAULTS`}`);
+  process.exitCode = ledger.faults.length === 0 ? 0 : 1;
+} finally {
+  site.close();
+  await desktop.stop();
+}
