@@ -15,13 +15,26 @@ import { extensionTable } from "./extension.js";
 import { goalLoopTable } from "./goals.js";
 import { macroTable } from "./macros.js";
 import { goalTable, speedTable } from "./report.js";
+import { scaleTable } from "./scale.js";
 import { measureSpeed } from "./speed.js";
 import { truthTable } from "./truth.js";
 import { viewTable } from "./views.js";
 
 const SPEED_PARTS = ["start", "form", "pages", "stdtypes", "table"];
 
-const PARTS = [...SPEED_PARTS, "truth", "names", "windows", "sight", "goals", "macros", "apps", "views", "extension"];
+const PARTS = [
+  ...SPEED_PARTS,
+  "truth",
+  "names",
+  "windows",
+  "sight",
+  "goals",
+  "macros",
+  "apps",
+  "views",
+  "extension",
+  "scale",
+];
 
 const { values, positionals: parts } = parseArgs({
   options: { rounds: { type: "string", default: "7" } },
@@ -71,6 +84,7 @@ try {
   if (wanted("macros")) console.log(`${await macroTable(site, rounds)}\n`);
   if (wanted("apps")) console.log(`${await appTable(rounds)}\n`);
   if (wanted("extension")) console.log(`${await extensionTable(site, rounds)}\n`);
+  if (wanted("scale")) console.log(`${await scaleTable(site, rounds)}\n`);
   if (wanted("views")) console.log(`${await viewTable(rounds)}\n`);
 } finally {
   site.close();

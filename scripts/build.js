@@ -3,8 +3,9 @@ import { chmodSync, copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, 
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
-import ts from "typescript";
 import { buildExtension } from "./build-extension.js";
+import { writeNotices } from "./build-notices.js";
+import { buildTypes } from "./build-types.js";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
@@ -63,10 +64,12 @@ async function toolListing() {
   const outfile = path.resolve("node_modules", ".cache", `handeye-listing-${process.pid}.mjs`);
   await build({ ...FOR_NODE, entryPoints: ["src/mcp/listing.ts"], outfile });
   const { listing } = await import(pathToFileURL(outfile)).finally(() => rmSync(outfile));
-  return JSON.stringify(JSON.stringify(listing));
+  return listing;
 }
 
-const { outputFiles } = await build({
+const listing = await toolListing();
+
+const { outputFiles, metafile } = await build({
   ...FOR_NODE,
   entryPoints: {
     cli: "src/cli/main.ts",
@@ -78,12 +81,13 @@ const { outputFiles } = await build({
   },
   outdir: "dist",
   splitting: true,
+  metafile: true,
   define: {
     TRACKER_BUNDLE: await pageBundle("src/page/tracker/main.ts"),
     AGENT_BUNDLE: await pageBundle("src/page/agent/main.ts"),
     OPENAI_BUNDLE: await pageBundle("src/page/openai.ts"),
     PRELUDE_BUNDLE: await pageBundle("src/macros/sandbox/prelude.ts"),
-    TOOL_LISTING: await toolListing(),
+    TOOL_LISTING: JSON.stringify(JSON.stringify(listing)),
     PACKAGE_VERSION: JSON.stringify(version),
     BUILD_ID: JSON.stringify(buildId()),
   },
@@ -103,10 +107,8 @@ copyFileSync("node_modules/quickjs-wasi/quickjs.wasm", "dist/quickjs.wasm");
 copyFileSync("macros/uiv.d.ts", "dist/uiv.d.ts");
 cpSync("macros/Demos", "dist/Demos", { recursive: true });
 for (const file of [...outputFiles, ...sdk.outputFiles]) writeFileSync(file.path, file.contents);
-mkdirSync("dist/types/sdk", { recursive: true });
-for (const name of ["app", "declaration"]) {
-  const { outputText } = ts.transpileDeclaration(readFileSync(`src/sdk/${name}.ts`, "utf8"), {});
-  writeFileSync(`dist/types/sdk/${name}.d.ts`, outputText);
-}
+await buildTypes(listing.tools);
+const copied = ["quickjs-wasi", "@tesseract.js-data/eng", "@tesseract.js-data/chi_sim", "tabbable"];
+writeNotices([...Object.keys(metafile.inputs), ...copied.map((name) => `node_modules/${name}`)], "dist/NOTICES.txt");
 await buildExtension(version);
 chmodSync("dist/cli.js", 0o755);

@@ -1,10 +1,52 @@
-import { type ConnectOptions, HubConnection } from "./hub/connection.ts";
+/** The library. Its types stand alone, so that a program which uses them needs none of ours or of Node's. */
 
-export type { Step, StepResult, Verdict } from "./core/step.ts";
-export type { CallOptions, ConnectOptions, HubConnection } from "./hub/connection.ts";
-export type { Reply } from "./tools/tool.ts";
+import { HubConnection } from "./hub/connection.ts";
+import type { ToolArguments } from "./tool-arguments.ts";
+
+export type { ToolArguments };
+
+export interface ConnectOptions {
+  /** Clients of one name share their targets, which outlast the connection. Without one, targets close with it. */
+  name?: string;
+  /** Where settings are read from. Default: this process's environment. */
+  env?: Record<string, string | undefined>;
+  /** What relative paths start from. Default: this process's working folder. */
+  cwd?: string;
+}
+
+export interface CallOptions {
+  /** Stops the work. */
+  signal?: AbortSignal;
+  /** Hears each step of a long job as it is made. */
+  onProgress?(line: string): void;
+}
+
+export interface StepResult {
+  do: string;
+  verdict: "matched" | "changed" | "no_change" | "no_match" | "failed" | "skipped" | "pending";
+  detail?: string;
+  /** The name of the element that it was aimed at. */
+  name?: string;
+  /** What a declared action gave back. */
+  result?: unknown;
+}
+
+export interface Reply {
+  /** What an agent would read. */
+  text: string;
+  isError?: boolean;
+  images?: { base64: string; mimeType: string }[];
+  /** The same facts as data, as `--json` prints them. */
+  data?: { steps?: StepResult[]; [fact: string]: unknown };
+}
+
+export interface Handeye {
+  /** A failure is a reply with `isError`, and no call is ever sent twice. */
+  call<Tool extends keyof ToolArguments>(tool: Tool, args?: ToolArguments[Tool], options?: CallOptions): Promise<Reply>;
+  close(): Promise<void>;
+}
 
 /** Gives a program the same tools that MCP and the command line have. Close it when you are done. */
-export function connect(options?: ConnectOptions): HubConnection {
+export function connect(options?: ConnectOptions): Handeye {
   return new HubConnection(options);
 }

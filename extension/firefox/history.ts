@@ -9,10 +9,6 @@ export class History {
     this.urls = [url];
   }
 
-  get url(): string {
-    return this.urls[this.at] as string;
-  }
-
   describe(): { currentIndex: number; entries: { id: number; url: string }[] } {
     return { currentIndex: this.at, entries: this.urls.map((url, id) => ({ id, url })) };
   }

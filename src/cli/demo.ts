@@ -41,7 +41,7 @@ export async function runDemo(): Promise<void> {
   const env = {
     ...process.env,
     HANDEYE_HOME: home,
-    HANDEYE_CDP_URL: "",
+    ...{ HANDEYE_CDP_URL: "", HANDEYE_EXTENSION: "", HANDEYE_PORT: "", HANDEYE_ALLOW_HOSTS: "" },
     HANDEYE_BROWSER: browserPath,
     HANDEYE_HEADLESS: headless?.toString(),
   };

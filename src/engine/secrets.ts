@@ -7,11 +7,11 @@ import type { Unlock } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import { type Secret, secretStore } from "./secret-store.ts";
 
-const NAME = String.raw`[A-Za-z_][\w-]{0,63}`;
-const PLACEHOLDER = new RegExp(String.raw`(\\?)\{\{(${NAME})\}\}`, "g");
+export const SECRET_NAME = String.raw`[A-Za-z_][\w-]{0,63}`;
+const PLACEHOLDER = new RegExp(String.raw`(\\?)\{\{(${SECRET_NAME})\}\}`, "g");
 
 export function isSecretName(name: string): boolean {
-  return new RegExp(`^${NAME}$`).test(name);
+  return new RegExp(`^${SECRET_NAME}$`).test(name);
 }
 
 function requireHost({ name, hosts }: Secret, origin: string | undefined): void {

@@ -11,6 +11,7 @@ import { BASICS } from "./basics.ts";
 import type { ApiCall } from "./call.ts";
 import { CLIPBOARD } from "./clipboard.ts";
 import { correctionFor } from "./corrections.ts";
+import { CURRENT } from "./current.ts";
 import { DATA } from "./data.ts";
 import { DOWNLOAD } from "./download.ts";
 import { FINDERS } from "./finders.ts";
@@ -23,6 +24,7 @@ import { TARGETS } from "./targets.ts";
 
 const GROUPS = [
   TARGETS,
+  CURRENT,
   ACTIONS,
   FINDERS,
   PAGE,

@@ -1,9 +1,10 @@
 /** Text from a page or a file may spell a secret's name or a key. Only what the author has written is taken as one. */
 
 import { quote } from "../../core/text.ts";
+import { SECRET_NAME } from "../../engine/secrets.ts";
 import type { Session } from "../session.ts";
 
-const PLACEHOLDER = /\\?\{\{([A-Za-z_][\w-]{0,63})\}\}/g;
+const PLACEHOLDER = new RegExp(String.raw`\\?\{\{(${SECRET_NAME})\}\}`, "g");
 const KEY = /(\$\{KEY_[^{}]+\})/;
 const KEY_NAMES: Record<string, string> = {
   ...{ BKSP: "Backspace", PGUP: "PageUp", PAGE_UP: "PageUp", PGDN: "PageDown", PAGE_DOWN: "PageDown" },

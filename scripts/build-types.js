@@ -1,0 +1,18 @@
+// Writes the declarations of the library and of the SDK into dist/types.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { compile } from "json-schema-to-typescript";
+import ts from "typescript";
+
+export async function buildTypes(tools) {
+  mkdirSync("dist/types/sdk", { recursive: true });
+  for (const name of ["index", "sdk/app", "sdk/declaration"]) {
+    const { outputText } = ts.transpileDeclaration(readFileSync(`src/${name}.ts`, "utf8"), {});
+    writeFileSync(`dist/types/${name}.d.ts`, outputText);
+  }
+  const properties = Object.fromEntries(
+    tools.map(({ name, description, inputSchema }) => [name, { ...inputSchema, description }]),
+  );
+  const options = { bannerComment: "", additionalProperties: false, ignoreMinAndMaxItems: true, format: false };
+  const schema = { type: "object", properties, required: Object.keys(properties) };
+  writeFileSync("dist/types/tool-arguments.d.ts", await compile(schema, "ToolArguments", options));
+}
