@@ -14,8 +14,8 @@ export default defineConfig({
     chaiConfig: { truncateThreshold: 600 },
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    // One file at a time: each drives a browser of its own, and they would starve each other on a small machine.
-    fileParallelism: false,
+    // A file spends most of its time waiting for a browser or a window. With more at once, they starve each other.
+    maxWorkers: 3,
     projects: [
       project("own", { include: ["test/**/*.test.js"] }),
       throughExtension("chrome"),

@@ -2,7 +2,7 @@
 
 import type { PanelNews, Work } from "../../src/core/extension.ts";
 import { type FromPanel, PANEL_PORT, type ToPanel } from "../messages.ts";
-import type { Driver, DriverEvents } from "./driver.ts";
+import type { MakeDriver } from "./driver.ts";
 import { Line } from "./line.ts";
 import { Relay } from "./relay.ts";
 import { enterPairing, loadStored, type Stored, store } from "./stored.ts";
@@ -19,7 +19,7 @@ class Background {
   private labels: string[] = [];
 
   constructor(
-    makeDriver: (events: DriverEvents) => Driver,
+    makeDriver: MakeDriver,
     private readonly stored: Stored,
     private readonly workspace: Workspace,
   ) {
@@ -54,9 +54,12 @@ class Background {
     if (message.type === "call") line.send({ ...message, type: "panel" });
     else if (message.type === "switch") this.switchTo(message.isOn);
     else if (message.type === "share") {
-      if (workspace.kindOf(message.tabId) !== "own" || !message.isShared)
-        workspace.set(message.tabId, message.isShared ? "shared" : undefined);
-      if (!message.isShared) this.relay.detach(message.tabId, "is no longer shared by the user");
+      const { tabId, isShared } = message;
+      const isOwn = workspace.kindOf(tabId) === "own";
+      if (isShared) return workspace.set(tabId, isOwn ? "own" : "shared");
+      workspace.set(tabId, undefined);
+      this.relay.detach(tabId, isOwn ? "was taken over by the user" : "is no longer shared by the user");
+      if (isOwn) await chrome.tabs.ungroup(tabId);
     } else {
       if (message.type === "pair") await enterPairing(this.stored, message.port, message.secret);
       line.dialNow();
@@ -107,7 +110,7 @@ class Background {
 }
 
 /** The listeners here are added at once, since only those can wake a background script that was ended. */
-export function startBackground(makeDriver: (events: DriverEvents) => Driver): void {
+export function startBackground(makeDriver: MakeDriver): void {
   const showState = (): void => void starting.then((background) => background.showState());
   const starting = Promise.all([loadStored(), Workspace.load(showState)]).then(
     (loaded) => new Background(makeDriver, ...loaded),

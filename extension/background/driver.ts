@@ -24,4 +24,6 @@ export interface Driver {
   send(tabId: number, child: string | undefined, method: string, params: object | undefined): Promise<unknown>;
 }
 
+export type MakeDriver = (events: DriverEvents, run: string) => Driver;
+
 export const ignore = (): undefined => undefined;

@@ -4,12 +4,15 @@ import type { Protocol } from "devtools-protocol";
 import { messageOf } from "../../src/core/errors.ts";
 import { REFUSAL_CODE, type RelayedTarget } from "../../src/core/extension.ts";
 import { Downloads } from "./downloads.ts";
-import { type Driver, type DriverEvents, ignore, Refusal } from "./driver.ts";
-import { EXTENSION_COMMANDS, WINDOW_COMMANDS } from "./windows.ts";
-import type { Workspace } from "./workspace.ts";
+import { type Driver, ignore, type MakeDriver, Refusal } from "./driver.ts";
+import { EXTENSION_COMMANDS, giveFocusBack, WINDOW_COMMANDS } from "./windows.ts";
+import type { Kind, Workspace } from "./workspace.ts";
 
 /** The hub sends these to every browser. Here they hold anyway, or are the user's to set. */
 const NEEDLESS = ["Target.setDiscoverTargets", "Target.setAutoAttach", "Browser.setDownloadBehavior"];
+
+/** A pop-up of a shared tab is the user's own doing, unless it comes this soon after our input. */
+const OUR_POPUP_MS = 1000;
 
 interface Command {
   id: number;
@@ -25,7 +28,10 @@ interface Attachment {
   /** Set by its first command, so that a tab which nobody uses is left in peace. */
   claiming?: Promise<void>;
   /** For a pop-up, the tab that was in front before it. */
-  displaced?: number;
+  displaced?: { tabId: number; windowId: number };
+  /** That of its opener, so that a pop-up of the user's tab is the user's too. */
+  kind?: Kind;
+  inputAt?: number;
 }
 
 export interface RelayParts {
@@ -47,17 +53,20 @@ export class Relay {
   private era = 0;
 
   constructor(
-    makeDriver: (events: DriverEvents) => Driver,
+    makeDriver: MakeDriver,
     private readonly parts: RelayParts,
   ) {
     const downloads = new Downloads((method, params) => this.emit(method, params));
-    this.driver = makeDriver({
-      onEvent: (...event) => this.pass(...event),
-      onLost: (tabId, reason) => this.detach(tabId, reason),
-      onCancelled: parts.onCancelled,
-      mayDownload: (url, frameId) => downloads.expect(url, frameId),
-      openFor: (tabId, url) => void this.openFor(tabId, url).catch(ignore),
-    });
+    this.driver = makeDriver(
+      {
+        onEvent: (...event) => this.pass(...event),
+        onLost: (tabId, reason) => this.detach(tabId, reason),
+        onCancelled: parts.onCancelled,
+        mayDownload: (url, frameId) => downloads.expect(url, frameId),
+        openFor: (tabId, url) => void this.openFor(tabId, url).catch(ignore),
+      },
+      parts.workspace.run,
+    );
     // An earlier run of this script may have held some.
     this.releasing = Promise.all(parts.workspace.tabIds.map((tabId) => this.driver.release(tabId)));
     this.followTabs();
@@ -114,15 +123,16 @@ export class Relay {
     if (method === "Runtime.runIfWaitingForDebugger" && !child) return;
     if (method === "Page.navigate" && (params as { url: string }).url.startsWith("data:"))
       throw new Refusal("an extension may not open a data: address; serve the page over http");
+    if (method.startsWith("Input.")) attachment.inputAt = Date.now();
     attachment.claiming ??= this.claim(attachment);
     await attachment.claiming;
     return WINDOW_COMMANDS[method]?.(tabId, params as never) ?? this.driver.send(tabId, child, method, params);
   }
 
-  private async claim({ tabId, displaced }: Attachment): Promise<void> {
+  private async claim({ tabId, displaced, kind }: Attachment): Promise<void> {
     const { workspace } = this.parts;
-    if (!workspace.kindOf(tabId)) void workspace.adopt(tabId);
-    if (displaced !== undefined) void chrome.tabs.update(displaced, { active: true }).catch(ignore);
+    if (!workspace.kindOf(tabId)) void (kind === "own" ? workspace.adopt(tabId) : workspace.set(tabId, "shared"));
+    if (displaced) void giveFocusBack(tabId, displaced).catch(ignore);
     await this.releasing;
     await this.driver.claim(tabId);
   }
@@ -134,6 +144,7 @@ export class Relay {
       return this.detach(this.sessions.get(params.sessionId ?? "")?.tabId ?? -1);
     if (method === "Target.getTargets") return { targetInfos: this.parts.isOn() ? await this.targets() : [] };
     this.requireOn();
+    if (method === "Handeye.reload") await workspace.keepThroughReload();
     if (Object.hasOwn(EXTENSION_COMMANDS, method)) return EXTENSION_COMMANDS[method as "Handeye.reload"]();
     if (method === "Target.createTarget") return { targetId: (await this.attach(await workspace.open())).targetId };
 
@@ -157,13 +168,17 @@ export class Relay {
     const [targetId, tab] = await Promise.all([this.driver.targetIdOf(tabId), chrome.tabs.get(tabId)]);
     if (!targetId) throw new Refusal("The browser has put that tab to sleep. Have the user click on it.");
     this.detach(tabId);
-    const displaced = opener && tab.active ? this.fronts.get(tab.windowId)?.find((id) => id !== tabId) : undefined;
-    const attachment = { tabId, targetId, sessionId: crypto.randomUUID(), displaced };
+    const { workspace } = this.parts;
+    const kind = workspace.kindOf(tabId) ?? workspace.kindOf(opener?.tabId ?? -1);
+    const { windowId } = opener && tab.active ? await chrome.tabs.get(opener.tabId) : {};
+    const front = this.fronts.get(windowId ?? -1)?.find((id) => id !== tabId);
+    const displaced = windowId === undefined || front === undefined ? undefined : { tabId: front, windowId };
+    const attachment = { tabId, targetId, sessionId: crypto.randomUUID(), displaced, kind };
     this.attachments.set(tabId, attachment);
     this.sessions.set(attachment.sessionId, attachment);
     // Of a pop-up nothing is told until the hub has taken it, since it may be the user's own.
     const { title, url } = opener ? { title: "", url: "about:blank" } : tab;
-    const isOwn = this.parts.workspace.kindOf(tabId) !== "shared";
+    const isOwn = kind === "own";
     this.emit("Target.attachedToTarget", {
       sessionId: attachment.sessionId,
       targetInfo: { type: "page", targetId, title, url, isOwn, openerId: opener?.targetId },
@@ -211,7 +226,8 @@ export class Relay {
     });
     chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) => {
       const opener = this.attachments.get(sourceTabId);
-      if (opener?.claiming) void this.attach(tabId, opener).catch(ignore);
+      const isOurs = workspace.kindOf(sourceTabId) === "own" || Date.now() - (opener?.inputAt ?? 0) < OUR_POPUP_MS;
+      if (opener?.claiming && isOurs) void this.attach(tabId, opener).catch(ignore);
     });
   }
 }

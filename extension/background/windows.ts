@@ -19,6 +19,15 @@ export async function bringToFront(tabId: number): Promise<void> {
   await chrome.windows.update((await windowOf(tabId)).windowId, { focused: true });
 }
 
+/** After a pop-up has come to the front, as a tab or as a window. */
+export async function giveFocusBack(
+  popup: number,
+  { tabId, windowId }: { tabId: number; windowId: number },
+): Promise<void> {
+  await chrome.tabs.update(tabId, { active: true });
+  if ((await windowOf(popup)).windowId !== windowId) await chrome.windows.update(windowId, { focused: true });
+}
+
 export const WINDOW_COMMANDS: Record<string, (tabId: number, params: never) => Promise<unknown>> = {
   "Page.bringToFront": bringToFront,
   "Browser.getWindowForTarget": windowOf,

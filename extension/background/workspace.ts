@@ -5,21 +5,36 @@ import { ignore, Refusal } from "./driver.ts";
 
 const GROUP = { title: "Handeye", color: "orange" } as const;
 
-type Kind = "own" | "shared";
+const RELOAD_MS = 15_000;
+
+export type Kind = "own" | "shared";
+
+type Kept = { tabs?: [number, Kind][]; run?: string; at?: number };
 
 export class Workspace {
   /** Two tabs that came at once would each make a group. */
   private grouping: Promise<unknown> = Promise.resolve();
 
   private constructor(
+    /** Names this run of the browser, whose tab ids must not be taken for those of its last. */
+    readonly run: string,
     private readonly kinds: Map<number, Kind>,
     private readonly onChange: () => void,
   ) {}
 
   /** Tab ids mean nothing after the browser's restart, and session storage is gone by then too. */
   static async load(onChange: () => void): Promise<Workspace> {
-    const { tabs = [] } = await chrome.storage.session.get<{ tabs?: [number, Kind][] }>("tabs");
-    return new Workspace(new Map(tabs), onChange);
+    const { reloading = {} } = await chrome.storage.local.get<{ reloading?: Kept }>("reloading");
+    await chrome.storage.local.remove("reloading");
+    if (Date.now() - (reloading.at ?? 0) < RELOAD_MS) await chrome.storage.session.set(reloading);
+    const { tabs = [], run = crypto.randomUUID() } = await chrome.storage.session.get<Kept>();
+    await chrome.storage.session.set({ run });
+    return new Workspace(run, new Map(tabs), onChange);
+  }
+
+  /** The extension's reload empties session storage as well. */
+  keepThroughReload(): Promise<void> {
+    return chrome.storage.local.set({ reloading: { tabs: [...this.kinds], run: this.run, at: Date.now() } });
   }
 
   get tabIds(): number[] {
@@ -49,7 +64,7 @@ export class Workspace {
   /** In the background, so that the user keeps the tab that they are in. */
   async open(url = "about:blank"): Promise<number> {
     const windows = (await chrome.windows.getAll({ windowTypes: ["normal"] })).filter(({ incognito }) => !incognito);
-    const [group] = await chrome.tabGroups.query({ title: GROUP.title });
+    const [group] = windows.length > 0 ? await chrome.tabGroups.query({ title: GROUP.title }) : [];
     const window =
       windows.find(({ id }) => id === group?.windowId) ?? windows.find(({ focused }) => focused) ?? windows[0];
     if (!window)

@@ -40,7 +40,12 @@ export function chromiumDriver(events: DriverEvents): Driver {
     events.mayDownload(url, frameId);
   });
 
-  const release = (tabId: number): Promise<void> => chrome.debugger.detach({ tabId }).catch(ignore);
+  const release = async (tabId: number): Promise<void> => {
+    // No later debugger could answer a dialog that is open, or get past it.
+    const dismissing = chrome.debugger.sendCommand({ tabId }, "Page.handleJavaScriptDialog", { accept: false });
+    await Promise.race([dismissing.catch(ignore), sleep(CLOSING_MS)]);
+    await chrome.debugger.detach({ tabId }).catch(ignore);
+  };
   const claim = (tabId: number): Promise<void> => chrome.debugger.attach({ tabId }, "1.3");
 
   chrome.debugger.onDetach.addListener(async ({ tabId = -1 }, reason) => {

@@ -120,8 +120,10 @@ export class Frames {
   /** Both the browser and the new document tell of this, in either order. */
   onArrival(frameId: number, url: string, how: string, errorText?: string): void {
     const trip = this.trips.get(frameId);
-    if (!this.trips.delete(frameId)) return;
-    if (trip?.unregister && !errorText) this.prepared.set(frameId, trip.unregister);
+    // A new tab's blank page may be reported after it has set out for its first.
+    if (!trip || (url === "about:blank" && trip.hasRequest)) return;
+    this.trips.delete(frameId);
+    if (trip.unregister && !errorText) this.prepared.set(frameId, trip.unregister);
     else this.prepared.delete(frameId);
     for (const [id, document] of this.documents) if (frameId === 0 || id === frameId) document.close();
     if (frameId === 0) this.history.note(url, how);

@@ -5,17 +5,9 @@ import { type Driver, type DriverEvents, Refusal } from "../background/driver.ts
 import { FirefoxTab } from "./tab.ts";
 import { DOCUMENT_PORT } from "./wire.ts";
 
-/** Tab ids start anew with the browser, and must not be taken for those of its last run. */
-async function idOfRun(): Promise<string> {
-  const { run = crypto.randomUUID() } = await chrome.storage.session.get<{ run?: string }>("run");
-  await chrome.storage.session.set({ run });
-  return run;
-}
-
-function firefoxDriver(events: DriverEvents): Driver {
+function firefoxDriver(events: DriverEvents, run: string): Driver {
   const tabs = new Map<number, FirefoxTab>();
-  const run = idOfRun();
-  const targetIdOf = async (tabId: number): Promise<string> => `${await run}.${tabId}`;
+  const targetIdOf = async (tabId: number): Promise<string> => `${run}.${tabId}`;
 
   chrome.runtime.onConnect.addListener((port) => {
     if (port.name !== DOCUMENT_PORT) return;

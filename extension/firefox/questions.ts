@@ -13,6 +13,7 @@ declare module "../../src/page/bridge.ts" {
   interface Questions {
     /** Gives nothing where the browser is to show the dialog itself. */
     dialog(asked: { type: string; message: string; defaultPrompt?: string }): DialogAnswer | undefined;
+    isAgentsDoing(): boolean;
     blockedWindow(url: string): void;
     focusMoved(): void;
     logged(entry: Logged): void;

@@ -34,6 +34,8 @@ function sentBodyOf({ formData, raw }: NonNullable<RequestDetails["requestBody"]
 export class Requests {
   /** The hub has a list of hosts, and so is asked about every request. */
   holdsAll = false;
+  /** The page is the answer to a form. */
+  wasPosted = false;
   private readonly held = new Map<string, (answer: RequestAnswer) => void>();
   private readonly refused = new Set<string>();
   private readonly bodies = new Map<string, ArrayBuffer[]>();
@@ -88,7 +90,7 @@ export class Requests {
   }
 
   private tell(event: string, { requestId, timeStamp, url }: RequestDetails, more?: object): undefined {
-    if (!url.endsWith(DIALOG_PATH))
+    if (!url.includes(DIALOG_PATH))
       this.frames.emit(`Network.${event}`, { requestId, timestamp: timeStamp / 1000, ...more });
   }
 
@@ -99,7 +101,12 @@ export class Requests {
   private onStart(details: RequestDetails): Promise<RequestAnswer> | undefined {
     const { frames } = this;
     const { requestId, url, method, requestBody } = details;
-    if (url.endsWith(DIALOG_PATH)) return this.hold(DIALOG_PATH);
+    const [, dialog] = url.split(DIALOG_PATH);
+    if (dialog) {
+      frames.emit("Page.javascriptDialogOpening", JSON.parse(decodeURIComponent(dialog)));
+      return this.hold(DIALOG_PATH);
+    }
+    if (details.type === "main_frame") this.wasPosted = method === "POST";
     const type = TYPES[details.type] ?? "Other";
     const frameId = frames.nameOf(details.frameId);
     const redirectResponse = this.redirects.get(requestId);

@@ -99,7 +99,11 @@ export class FirefoxTab {
     },
 
     "Page.navigate": ({ url }) => this.navigate(url),
-    "Page.reload": () => chrome.tabs.reload(this.tabId),
+    "Page.reload": () => {
+      if (this.requests.wasPosted)
+        throw new Refusal("Firefox would ask the user before it sends the form again; use goto");
+      return chrome.tabs.reload(this.tabId);
+    },
     "Page.stopLoading": async () => (await this.frames.documentIn(0)).call("stop"),
     "Page.getNavigationHistory": () => this.frames.history.describe(),
     "Page.navigateToHistoryEntry": ({ entryId }) =>

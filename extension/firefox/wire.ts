@@ -4,8 +4,8 @@ import type { Protocol } from "devtools-protocol";
 import type { Point } from "../../src/core/geometry.ts";
 
 export const DOCUMENT_PORT = "document";
-/** A request for this path never leaves the browser. It holds a script still while its dialog is open. */
-export const DIALOG_PATH = "/.handeye-dialog";
+/** A request for this path never leaves the browser. It holds a script still while the dialog in its query is open. */
+export const DIALOG_PATH = "/.handeye-dialog?";
 
 export type MouseInput = Protocol.Input.DispatchMouseEventRequest;
 export type KeyInput = Protocol.Input.DispatchKeyEventRequest;

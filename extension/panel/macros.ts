@@ -13,6 +13,9 @@ interface Opened {
 
 const NEW: Opened = { name: "", script: "", version: null };
 
+/** Each window may have a panel. It holds a lock of this name for as long as it is open. */
+const DRAFT = `draft ${crypto.randomUUID()}`;
+
 const list = byId<HTMLSelectElement>("macro-list");
 const name = byId<HTMLInputElement>("macro-name");
 const script = byId<HTMLTextAreaElement>("macro-script");
@@ -33,8 +36,8 @@ const attempt = (work: () => Promise<unknown>) => (): Promise<unknown> =>
 function onEdit(): void {
   const hasDraft = isChanged();
   if (hasDraft)
-    localStorage.setItem("draft", JSON.stringify({ version: 1, opened, name: name.value, script: script.value }));
-  else localStorage.removeItem("draft");
+    localStorage.setItem(DRAFT, JSON.stringify({ version: 1, opened, name: name.value, script: script.value }));
+  else localStorage.removeItem(DRAFT);
   list.disabled = byId("macro-new").disabled = hasDraft;
   byId("macro-discard").hidden = !hasDraft;
   byId("macro-overwrite").hidden = conflict === undefined;
@@ -99,10 +102,20 @@ async function run(): Promise<void> {
   byId("macro-pictures").replaceChildren(...pictures.map(figureOf));
 }
 
-export function showMacros(): void {
-  const draft = JSON.parse(localStorage.getItem("draft") ?? "null");
-  if (draft) [opened, name.value, script.value] = [draft.opened, draft.name, draft.script];
+/** Takes up what a panel that has been closed left unsaved. */
+async function adoptDraft(): Promise<void> {
+  const { held = [] } = await navigator.locks.query();
+  const key = Object.keys(localStorage).find((each) => !held.some((lock) => lock.name === each));
+  if (!key) return;
+  const draft = JSON.parse(localStorage.getItem(key) as string);
+  [opened, name.value, script.value] = [draft.opened, draft.name, draft.script];
   onEdit();
+  localStorage.removeItem(key);
+}
+
+export function showMacros(): void {
+  void navigator.locks.request(DRAFT, () => new Promise(() => {}));
+  void adoptDraft();
   name.oninput = script.oninput = onEdit;
   list.onchange = attempt(() => open(list.value));
   byId("macro-new").onclick = () => {

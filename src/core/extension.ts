@@ -10,6 +10,8 @@ export const HANDSHAKE_MS = 5000;
 export const REFUSAL_CODE = 1;
 export const STOPPED = "stopped by the user";
 
+export const stoppedIn = (label: string): string =>
+  `The user has stopped agents in ${label}. Only they can switch it on again, in Handeye's panel.`;
 export const CLOSED_PAGE = "the browser keeps extensions out of this page; go to another";
 export const SYNTHETIC_INPUT = "input is synthetic in Firefox, and a page may ignore it";
 
@@ -152,4 +154,12 @@ export interface RelayedTarget {
 export interface Loss {
   /** Set when the tab is still there. */
   reason?: string;
+}
+
+/** Our event, for what a step has set off and the browser would not let happen. */
+export const MISHAP_EVENT = "Handeye.mishap";
+
+export interface Mishap {
+  frameId: string;
+  text: string;
 }

@@ -47,6 +47,7 @@ const errorReply = (text: string): Reply => ({ text: `error: ${text}`, isError: 
 export class HubConnection {
   private socket?: Promise<Socket>;
   private lastId = 0;
+  private browser: Reply["browser"];
   private readonly waiting = new Map<number, { resolve(reply: Reply): void } & Pick<CallOptions, "onProgress">>();
 
   constructor(private readonly options: ConnectOptions = {}) {}
@@ -63,11 +64,15 @@ export class HubConnection {
       );
       return Promise.resolve({ ...refusal, isUsageError: true });
     }
-    const write = (id: number, settings: Settings): ToHub => ({
-      ...{ type: "call", id, caller },
-      request: { tool, args, settings: { ...settings, namedMacro, screenshot }, answerWithinMs },
+    const write = (id: number, given: Settings): ToHub => {
+      const { browser = given.browser } = this;
+      const settings = { ...given, namedMacro, screenshot, browser: browser ?? undefined };
+      return { type: "call", id, caller, request: { tool, args, settings, answerWithinMs } };
+    };
+    return this.ask(write, { signal, onProgress }).then(({ browser = this.browser, ...reply }) => {
+      this.browser = browser;
+      return reply;
     });
-    return this.ask(write, { signal, onProgress });
   }
 
   /** Starts the hub if need be, and keeps it running for the extension until it is stopped. */

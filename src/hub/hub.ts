@@ -157,7 +157,7 @@ export class Hub {
       verdicts: reply.verdicts,
     };
     this.log.write(entry);
-    send(peer.socket, { type: "reply", id, reply });
+    send(peer.socket, { type: "reply", id, reply: { ...reply, browser: runner.client.browser } });
   }
 
   private async part(peer: Peer): Promise<void> {

@@ -22,6 +22,8 @@ export interface Reply {
   images?: Image[];
   /** The same facts as data, for programs. Never sent over MCP, where it would hide the text. */
   data?: Record<string, unknown>;
+  /** The browser that the client has chosen, so that it can tell a later hub. Null is Handeye's own. */
+  browser?: string | null;
   /** For the log. */
   channel?: string;
   verdicts?: string[];

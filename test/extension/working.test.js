@@ -83,6 +83,15 @@ const tabsOf = (family) =>
     }));
   });
 
+/** The panel of a test has a window of its own, so its button would share the panel itself. */
+async function share(family, title) {
+  await panels[family].page.evaluate(async (wanted) => {
+    const [{ id: tabId }] = await chrome.tabs.query({ title: wanted });
+    chrome.runtime.connect({ name: "panel" }).postMessage({ type: "share", tabId, isShared: true });
+  }, title);
+  await panels[family].shows("#tabs", title);
+}
+
 const orders = () =>
   site.requests.filter(({ method }) => method === "POST").map(({ body, headers }) => `${headers.cookie} ${body}`);
 
@@ -108,12 +117,7 @@ describe.each(FAMILIES)("in %s", (family) => {
   test("a tab of the user's is seen only while it is shared, and is never closed", async () => {
     const [agent, panel] = [await agentIn(family), panels[family]];
     expect((await agent.call("list_targets")).text).not.toContain("private");
-    // The panel of a test has a window of its own, so the button would share the panel itself.
-    await panel.page.evaluate(async () => {
-      const [{ id: tabId }] = await chrome.tabs.query({ title: "My private page" });
-      chrome.runtime.connect({ name: "panel" }).postMessage({ type: "share", tabId, isShared: true });
-    });
-    await panel.shows("#tabs", "My private page");
+    await share(family, "My private page");
     expect((await agent.call("open", { target: "private" })).text).toContain('button "Mine"');
     expect((await agent.call("close")).text).toContain("stays open");
     await agent.call("open", { target: "private" });
@@ -122,6 +126,34 @@ describe.each(FAMILIES)("in %s", (family) => {
     await expect.poll(async () => (await agent.call("snapshot")).text).toContain("no longer shared");
     expect((await agent.call("list_targets")).text).not.toContain("private");
     expect((await tabsOf(family)).map(({ url }) => url)).toContain(`${site.origin}/login?who=${family}`);
+  });
+
+  test.each([
+    ["if (!window.open('/dest')) location = '/dest'"],
+    ["const opened = window.open(); opened.location = '/dest'"],
+    ["Object.assign(document.createElement('a'), { href: '/dest', target: '_blank' }).click()"],
+  ])("a pop-up is asked for once, and leaves the user their tab: %s", async (code) => {
+    const agent = await agentIn(family);
+    site.page("<h1>There</h1>", "/dest");
+    await agent.open(site.page(`<button onclick="${code}">Go</button>`));
+    site.forget();
+    expect((await agent.act(click("Go"))).text).toMatch(/: changed[\s\S]*new tab \[t\d+\]/);
+    await expect.poll(() => site.requests.map((request) => request.path)).toEqual(["/dest"]);
+    await expect.poll(() => tabsOf(family)).toContainEqual({ url: `${site.origin}/login?who=${family}`, active: true });
+    await agent.call("close", { all: true });
+  });
+
+  test("STOP cancels an open dialog, and its tab works on afterwards", async () => {
+    const [agent, panel] = [await agentIn(family), panels[family]];
+    await agent.open(site.page(`<button onclick="report(confirm('Sure?'))">Go</button>`));
+    expect((await agent.act(click("Go"))).text).toContain('dialog "Sure?"');
+    await panel.press("STOP");
+    await expect.poll(() => site.reports).toEqual([false]);
+    expect((await agent.call("run_macro", { script: "uiv.sleep(60)" })).text).toContain("has stopped agents");
+    await sleep(800);
+    await panel.press("Switch on");
+    await expect.poll(async () => (await agent.call("snapshot")).text).toContain('button "Go"');
+    await agent.call("close");
   });
 
   test("STOP ends a macro in its middle, and keeps agents out until the user lets them in", async () => {
@@ -162,6 +194,42 @@ test("two clients work in two browsers at once, and a third stays in Handeye's o
   await panels.chrome.shows("#browsers", "chrome#1 (this one), firefox#1");
   await panels.chrome.press("Activity");
   await Promise.all(agents.map((agent) => agent.call("close")));
+});
+
+test("what Firefox will not do for synthetic input is not called done", async () => {
+  const agent = await agentIn("firefox");
+  await agent.open(
+    site.route("/strict", (response) =>
+      response.writeHead(200, { "content-type": "text/html", "content-security-policy": "connect-src 'none'" }).end(
+        `<button onclick="navigator.clipboard.writeText('x').catch(() => {})">Copy</button>
+        <form method=post onsubmit="return confirm('Sure?')"><button>Delete</button></form><form method=post target=_blank><button>Print</button></form>`,
+      ),
+    ),
+  );
+  expect(verdicts(await agent.act(click("Copy")))).toEqual(["no_change"]);
+  expect((await agent.act(click("Delete"))).text).toContain('no_match (it asked "Sure?", which was cancelled');
+  expect((await agent.act(click("Print"))).text).toContain("no_match (Firefox opens that new tab only for real input");
+  expect(orders()).toEqual([]);
+  await agent.call("close");
+});
+
+test("a tab that the user opens from a shared one stays unseen, also in the middle of a step", async () => {
+  const agent = await agentIn("chrome");
+  const page = await browsers.chrome.hands.newPage();
+  const secret = site.page("<title>Bank</title>");
+  await page.goto(
+    site.page(
+      `<title>Lent</title><button onclick="fetch('/echo?delay=2500')">Slow</button><a target=_blank href="${secret}">Bank</a>`,
+    ),
+  );
+  await share("chrome", "Lent");
+  await agent.call("open", { target: "Lent" });
+  const acting = agent.act(click("Slow"));
+  await sleep(1300);
+  await page.evaluate((url) => void window.open(url), secret);
+  expect((await acting).text).not.toContain("new tab");
+  expect((await agent.call("list_targets")).text).not.toContain("Bank");
+  await page.close();
 });
 
 test("a second profile gets a label of its own, and redirects nobody", async () => {
@@ -215,12 +283,14 @@ test("H24: after its worker is ended it connects again, and the tab goes on unde
 });
 
 test("when the hub ends, the panels say how to start one, and both browsers find the next", async () => {
+  const loyal = await agentIn("firefox");
   process.kill(user.hubPid(), "SIGKILL");
   await eventually(() => expect(hubsOf(user)).toEqual([]));
   for (const family of FAMILIES) {
     await panels[family].shows("#notice", "handeye start");
     expect(await panels[family].text("#doing")).toBe("Not connected");
   }
+  expect((await loyal.open(counter)).text).toContain("in firefox#1");
   for (const family of FAMILIES) {
     const agent = await agentIn();
     expect((await agent.call("open", { url: counter, browser: family })).text).toContain(`in ${family}#1`);
@@ -245,6 +315,7 @@ test.each(FAMILIES)("on request, %s opens a window or the panel, and reloads its
   expect((await agent.call("open", { extension: "window" })).text).toContain("has opened a window");
   expect(await windows()).toBe(before + 1);
   expect((await agent.call("open", { extension: "panel" })).text).toContain("shows the panel");
+  await agent.open(counter);
   expect((await agent.call("open", { extension: "reload" })).text).toContain("is connected again");
-  expect((await agent.open(counter)).text).toContain('button "Hit"');
+  expect((await agent.call("snapshot")).text).toContain('button "Hit"');
 });

@@ -16,6 +16,7 @@ test.each([
     "a box checked off screen",
     `<button onclick="far.checked = true">Go</button><input type="checkbox" id="far" style="margin-top: 3000px">`,
   ],
+  ["a request of a javascript: link", `<a href="javascript:void fetch('/echo')">Go</a>`],
   [
     "a tooltip that answers it",
     `<button onclick="tip.hidden = false">Go</button><div role="tooltip" id="tip" hidden>Copied</div>`,

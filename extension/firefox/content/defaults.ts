@@ -2,8 +2,10 @@
 
 import { ancestorsOf } from "../../../src/page/agent/dom.ts";
 import { isFileInput } from "../../../src/page/agent/see/fields.ts";
-import { emit, isAgentsDoing, tell } from "./port.ts";
+import { blame, emit, isAgentsDoing, tell } from "./port.ts";
 import { lend } from "./remote.ts";
+
+const NO_WINDOW = "Firefox opens that new tab only for real input; have the user do this step";
 
 /** Runs `last` after all of the page's listeners for an event that has just set out, wherever they stop it. */
 function afterListeners(event: Event, last: () => void): void {
@@ -18,9 +20,10 @@ function afterListeners(event: Event, last: () => void): void {
 }
 
 export function openWindow(url: string): void {
-  if (!/^https?:/.test(url)) return;
-  emit("Page.windowOpen", { url });
-  tell({ type: "open", url });
+  if (/^https?:/.test(url)) {
+    emit("Page.windowOpen", { url });
+    tell({ type: "open", url });
+  } else blame(NO_WINDOW);
 }
 
 export function offerChooser(input: Element): void {
@@ -36,6 +39,11 @@ const targetOf = (own: string): string =>
 
 const isHere = (target: string): boolean => target === "" || target === "_self";
 
+function isNewWindow(target: string): boolean {
+  if (target === "" || target.startsWith("_")) return target === "_blank";
+  return window === top && !document.querySelector(`:is(iframe, frame)[name="${CSS.escape(target)}" i]`);
+}
+
 function onClick(event: MouseEvent): void {
   const path = ancestorsOf(event.composedPath()[0] as Element);
   if (isFileInput(path[0])) offerChooser(path[0]);
@@ -44,7 +52,7 @@ function onClick(event: MouseEvent): void {
   const { href } = link;
   const target = targetOf(link.target);
   if (link.hasAttribute("download")) tell({ type: "download", url: href });
-  else if (target === "_blank" || event.ctrlKey || event.metaKey) {
+  else if (isNewWindow(target) || event.ctrlKey || event.metaKey) {
     event.preventDefault();
     openWindow(href);
   } else if (
@@ -55,12 +63,18 @@ function onClick(event: MouseEvent): void {
     expectNavigation(href, "anchorClick");
 }
 
-function onSubmit({ target: form, submitter }: SubmitEvent): void {
+function onSubmit(event: SubmitEvent): void {
+  const { target: form, submitter } = event;
   const attribute = (name: string): string =>
     submitter?.getAttribute(`form${name}`) ?? (form as Element).getAttribute(name) ?? "";
   const url = URL.parse(attribute("action"), document.baseURI)?.href ?? "";
-  if (attribute("method") !== "dialog" && isHere(targetOf(attribute("target"))) && /^https?:/.test(url))
-    expectNavigation(url, "formSubmissionPost");
+  const target = targetOf(attribute("target"));
+  if (attribute("method") === "dialog" || !/^https?:/.test(url)) return;
+  if (isHere(target)) expectNavigation(url, "formSubmissionPost");
+  else if (isNewWindow(target)) {
+    event.preventDefault();
+    blame(NO_WINDOW);
+  }
 }
 
 function onNavigate({ destination: { url, sameDocument }, downloadRequest }: NavigateEvent): void {

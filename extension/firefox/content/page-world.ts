@@ -1,11 +1,14 @@
 /** Answers the shims in the page's own world. A page could ask the same, so nothing here gives it more than it has. */
 
+import { quote, shorten } from "../../../src/core/text.ts";
 import { answer, ask, onDiscovery } from "../../../src/page/bridge.ts";
 import type { Logged } from "../questions.ts";
 import { DIALOG_PATH } from "../wire.ts";
 import { offerChooser, openWindow } from "./defaults.ts";
 import { announceFocus } from "./focus.ts";
-import { emit, isAgentsDoing, isDriven, setAlarm, takeDialogAnswer } from "./port.ts";
+import { blame, emit, isAgentsDoing, isDriven, setAlarm, takeDialogAnswer } from "./port.ts";
+
+const LONGEST_MESSAGE = 5000;
 
 let mayOpenWindow = false;
 
@@ -15,10 +18,14 @@ export function allowWindow(): void {
 }
 
 /** Nothing but a synchronous request can hold a script still. The background script ends it with the answer. */
-function holdStill(): void {
+function holdStill(dialog: object): void {
   const request = new XMLHttpRequest();
   try {
-    request.open("GET", `${/^https?:/.test(origin) ? origin : "https://handeye.invalid"}${DIALOG_PATH}`, false);
+    request.open(
+      "GET",
+      `${/^https?:/.test(origin) ? origin : "https://handeye.invalid"}${DIALOG_PATH}${encodeURIComponent(JSON.stringify(dialog))}`,
+      false,
+    );
     request.send();
   } catch {
     // It is always cancelled.
@@ -37,13 +44,19 @@ function log({ level, texts, url, line = 1 }: Logged): void {
 export function servePageWorld(): void {
   answer("dialog", ({ type, message, defaultPrompt }) => {
     if (!isAgentsDoing()) return undefined;
+    const dialog = { type, message: shorten(message, LONGEST_MESSAGE), defaultPrompt, url: location.href };
+    if (type === "alert") {
+      emit("Page.javascriptDialogOpening", dialog);
+      return { accept: true };
+    }
     takeDialogAnswer();
-    emit("Page.javascriptDialogOpening", { type, message, defaultPrompt, url: location.href });
-    if (type === "alert") return { accept: true };
-    holdStill();
+    holdStill(dialog);
     const given = takeDialogAnswer();
-    if (!given) emit("Page.javascriptDialogClosed", { result: false });
-    return given;
+    if (!given)
+      blame(
+        `it asked ${quote(message, 200)}, which was cancelled, since the page's CSP lets Firefox hold no dialog; have the user do this step`,
+      );
+    return given ?? { accept: false };
   });
   answer("blockedWindow", (url) => {
     if (mayOpenWindow && isAgentsDoing()) openWindow(url);
@@ -53,6 +66,7 @@ export function servePageWorld(): void {
     setAlarm(ms, () => ask("woken", id));
     return isDriven();
   });
+  answer("isAgentsDoing", isAgentsDoing);
   answer("focusMoved", announceFocus);
   answer("logged", log);
   onDiscovery("chooser", (input) => offerChooser(input as Element));

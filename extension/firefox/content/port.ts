@@ -1,6 +1,7 @@
 /** The document's line to the background script. */
 
 import { messageOf } from "../../../src/core/errors.ts";
+import { MISHAP_EVENT } from "../../../src/core/extension.ts";
 import { type DialogAnswer, DOCUMENT_PORT, type DocumentCalls, type FromDocument, type ToDocument } from "../wire.ts";
 
 /** What follows our input within this time may be its doing. */
@@ -30,6 +31,11 @@ export function tell(message: FromDocument): void {
 
 export function emit(method: string, params: object): void {
   tell({ type: "event", method, params });
+}
+
+/** Makes this the running step's verdict. */
+export function blame(text: string): void {
+  emit(MISHAP_EVENT, { text });
 }
 
 export function setAlarm(ms: number, ring: () => void): void {

@@ -25,11 +25,30 @@ for (const type of ["alert", "confirm", "prompt"])
     return type === "alert" ? undefined : type === "confirm" ? reply.accept : reply.accept ? reply.promptText : null;
   });
 
+function openAside(url: unknown): void {
+  const address = String(url) && URL.parse(String(url), document.baseURI)?.href;
+  if (address && address !== "about:blank") ask("blockedWindow", address);
+}
+
+/** Without it a page would take the window for blocked, and go there itself as well. It may also say where only later. */
+function standInWindow(): object {
+  const nothing = (): void => {};
+  const place = Object.defineProperty({ assign: openAside, replace: openAside }, "href", { set: openAside });
+  const standIn = { closed: false, close: nothing, focus: nothing, blur: nothing, postMessage: nothing };
+  return Object.defineProperty(standIn, "location", { get: () => place, set: openAside });
+}
+
 wrapMethod(window, "open", (proceed, [url = "", , features = ""]) => {
   const opened = proceed();
-  const hidesWindow = /noopener|noreferrer/.test(String(features)) && navigator.userActivation.isActive;
-  if (!opened && !hidesWindow) ask("blockedWindow", URL.parse(String(url), document.baseURI)?.href ?? "");
-  return opened;
+  if (opened || !ask("isAgentsDoing")) return opened;
+  openAside(url);
+  return /noopener|noreferrer/.test(String(features)) ? null : standInWindow();
+});
+
+/** The click on a link that is in no document would reach no listener of ours. */
+wrapMethod<HTMLElement>(HTMLElement.prototype, "click", (proceed, _args, link) => {
+  const isLoose = link instanceof HTMLAnchorElement && !link.isConnected && !link.hasAttribute("download");
+  return isLoose && link.target === "_blank" && ask("isAgentsDoing") ? openAside(link.href) : proceed();
 });
 
 /** The click on an input that is in no document would reach no listener of ours. */

@@ -33,6 +33,7 @@ export function howToLoad(home: string): string {
   return [
     "Extension: written and paired. To let agents work in your own browser, load it; if it is loaded, reload it.",
     `  Chrome, Edge: at chrome://extensions or edge://extensions, switch on Developer mode, and Load unpacked ${place("chromium")}`,
-    `  Firefox: at about:debugging, This Firefox, Load Temporary Add-on ${place("firefox", "manifest.json")}`,
+    `  Firefox: at about:debugging, This Firefox, Load Temporary Add-on ${place("firefox", "manifest.json")}, after each start`,
+    "  Its toolbar button opens the panel. Tell the agent to use your browser, or set HANDEYE_EXTENSION=chrome in .env.",
   ].join("\n");
 }

@@ -87,7 +87,7 @@ function prepareDesktop({ dryRun = false, remove, ocr, ocrLanguage = [] }: Setup
 }
 
 async function prepareExtension({ dryRun, remove }: SetupOptions): Promise<void> {
-  if (dryRun) return;
+  if (dryRun) return void console.log(`Extension: would be ${remove ? "removed" : "written and paired"}`);
   const settings = readSettings(process.env, process.cwd());
   if (remove) return removeExtension(settings.home);
   await writeExtension(settings);

@@ -100,6 +100,8 @@ export class Panel {
 
   private async alone<T>(isChat: boolean, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     if (this.job) throw new HandeyeError("The panel is still at work. Wait for that, or cancel it.");
+    // The chat's model may have chosen another.
+    this.parts.runner.client.browser = undefined;
     const controller = new AbortController();
     this.job = { controller, isChat };
     if (isChat) this.tell({ type: "chat_state", isBusy: true });

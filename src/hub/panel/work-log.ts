@@ -1,7 +1,7 @@
 /** Shows each call in the panel of the browser that it works in, and ends it on that panel's STOP. */
 
 import { Cancelled } from "../../core/errors.ts";
-import { STOPPED, type Work } from "../../core/extension.ts";
+import { STOPPED, stoppedIn, type Work } from "../../core/extension.ts";
 import type { StepResult } from "../../core/step.ts";
 import { quote, shorten } from "../../core/text.ts";
 import type { Switchboard } from "../../surfaces/extension/switchboard.ts";
@@ -58,7 +58,8 @@ export class WorkLog {
       onProgress,
       onStep: (line) => show({ lines: [shorten(line, 300)] }),
       onBrowser: (name) => {
-        const label = this.board.find(name)?.label;
+        const { label, isOn } = this.board.find(name) ?? {};
+        if (label && !isOn) controller.abort(new Cancelled(stoppedIn(label)));
         if (!label || running.labels.has(label) || work.state !== "running") return;
         running.labels.add(label);
         this.running.add(running);

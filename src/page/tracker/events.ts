@@ -43,6 +43,12 @@ export function followInput(): void {
   });
   onRealEvents(PRESS_EVENTS, () => enter({ ...stepMark(), pressOnly: true }));
   followLeaving();
+  listenOnWindow(["click"], (event) => {
+    const isScriptLink = (node: EventTarget): boolean =>
+      node instanceof HTMLAnchorElement && node.protocol === "javascript:";
+    const watch = currentWatch();
+    if (watch && isInput(event)) watch.awaitsLinkScript = event.composedPath().some(isScriptLink);
+  });
   onRealEvents(HOVER_EVENTS, () => enter(currentWatch()?.motionCounts ? stepMark() : BACKGROUND));
   onRealEvents(["timeupdate", "animationiteration"], () => enter(BACKGROUND));
   onRealEvents(["scroll"], () => {

@@ -5,6 +5,8 @@ import { VIEW_ORIGIN } from "../view-origins.ts";
 export interface Watch extends Partial<WatchOptions> {
   /** The button is down, and the click has not come yet. */
   isPressing?: boolean;
+  /** A link with a `javascript:` address was clicked, which the browser runs in a task of its own. */
+  awaitsLinkScript?: boolean;
   draws?: boolean;
   sideEffects: string[];
   loading: boolean;
@@ -108,6 +110,11 @@ export function currentMark(): Mark {
     return { ...running, isEavesdropping: true };
   if (running) return running;
   if (watch?.loading) return stepMark();
+  if (watch?.awaitsLinkScript) {
+    watch.awaitsLinkScript = false;
+    enter(stepMark());
+    return stepMark();
+  }
   if (!watch || !CAME_FIRST || watch.adoptions++ >= MAX_ADOPTIONS) return BACKGROUND;
   const mark = { ...stepMark(), adopted: true };
   enter(mark);

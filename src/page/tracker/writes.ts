@@ -24,18 +24,16 @@ function storedNow(): string {
 }
 
 export function followWrites(): void {
-  const writers: [object | undefined, string[], string][] = [
-    [Storage.prototype, ["setItem", "removeItem", "clear"], "storage"],
-    [globalThis.Clipboard?.prototype, ["write", "writeText"], "the clipboard"],
-  ];
-  for (const [owner, methods, what] of writers) {
-    for (const method of methods) {
-      wrapMethod(owner, method, (proceed) => {
-        record("writes", what);
-        return proceed();
-      });
-    }
-  }
+  for (const method of ["setItem", "removeItem", "clear"])
+    wrapMethod(Storage.prototype, method, (proceed) => {
+      record("writes", "storage");
+      return proceed();
+    });
+  // A browser may refuse it.
+  for (const method of ["write", "writeText"])
+    wrapMethod(globalThis.Clipboard?.prototype, method, (proceed) =>
+      (proceed() as Promise<void>).then(() => record("writes", "the clipboard")),
+    );
 
   wrapSetter(Document.prototype, "cookie", () => isInPageWideListener() || record("writes", "a cookie"));
   // `localStorage.count = 1` passes no method, so the stores are compared around the click itself.

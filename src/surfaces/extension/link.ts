@@ -6,6 +6,7 @@ import {
   type ExtensionCommands,
   type Family,
   type PanelCall,
+  stoppedIn,
   type ToExtension,
   type ToHub,
 } from "../../core/extension.ts";
@@ -68,10 +69,7 @@ export class Link extends EventEmitter<LinkEvents> {
   }
 
   requireOn(): void {
-    if (!this.isOn)
-      throw new HandeyeError(
-        `The user has stopped agents in ${this.label}. Only they can switch it on again, in Handeye's panel.`,
-      );
+    if (!this.isOn) throw new HandeyeError(stoppedIn(this.label));
   }
 
   command<Name extends keyof ExtensionCommands>(name: Name): Promise<ExtensionCommands[Name]> {

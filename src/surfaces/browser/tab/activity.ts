@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Protocol } from "devtools-protocol";
+import { MISHAP_EVENT, type Mishap } from "../../../core/extension.ts";
 import type { Progress } from "../../../core/progress.ts";
 import type { Download, Effect, EffectKind } from "../../../core/surface.ts";
 import { quote, showUrl } from "../../../core/text.ts";
@@ -55,6 +56,7 @@ export class Activity {
   constructor(
     private readonly mainFrameId: string,
     private readonly onEnded: () => void,
+    private readonly isUsers: boolean,
   ) {}
 
   note(text: string): void {
@@ -150,7 +152,8 @@ export class Activity {
   follow(session: Session): void {
     this.followNavigation(session);
     session.on("Page.javascriptDialogOpening", (event) => {
-      if (event.type !== "alert") {
+      // What the user has set off in a tab of their own is for them to read.
+      if (event.type !== "alert" || (this.isUsers && !this.step)) {
         this.openDialog(scriptDialog(session, event));
         return;
       }
@@ -164,6 +167,7 @@ export class Activity {
       if (this.dialog?.kind !== "signIn") this.dialog = undefined;
       this.changed();
     });
+    session.on(MISHAP_EVENT as never, ({ frameId, text }: Mishap) => this.blame(frameId, text));
     session.on("Page.windowOpen", ({ url }) => {
       this.askedWindows = [url];
       this.expect(["tab", "download"], "a new tab");

@@ -84,7 +84,11 @@ export class Tab implements Surface {
     private readonly origin: Origin,
   ) {
     const { session, mainFrameId } = link;
-    this.activity = new Activity(mainFrameId, () => owner.onEnded());
+    this.activity = new Activity(
+      mainFrameId,
+      () => owner.onEnded(),
+      link.relay ? link.isUsers === true : origin === "borrowed",
+    );
     this.activity.url = link.info()?.url || this.activity.url;
     this.network = new Network(this.activity, mainFrameId);
     this.logs = new Journal(this.activity, owner);
