@@ -1,14 +1,12 @@
 /** Chromium speaks CDP itself, through `chrome.debugger`. */
 
 import { messageOf } from "../../src/core/errors.ts";
+import { KEEP_DRAWING } from "../../src/core/extension.ts";
 import { isRecord, parseJson } from "../../src/core/json.ts";
 import { type Driver, type DriverEvents, ignore, Refusal } from "../background/driver.ts";
 
 /** A closing tab loses its debugger a moment before it is reported as closed. */
 const CLOSING_MS = 150;
-
-/** A tab that is not in front draws about one frame a second, unless something records it. We take none of these. */
-const KEEP_DRAWING = { format: "jpeg", maxWidth: 16, maxHeight: 16, everyNthFrame: 2 ** 30 };
 
 const FOREIGN_FRAME =
   "another extension has put a frame of its own in the page, and the browser lets no extension drive such a page. Have the user close that frame (often a password manager's menu) or switch that extension off for this site, then try again";

@@ -41,6 +41,8 @@ export class Frames {
   private readonly trips = new Map<number, Trip>();
   /** The frames whose new document will run our scripts by itself, each with the way to withdraw those. */
   private readonly prepared = new Map<number, () => void>();
+  /** A document may say hello before the browser has told of its start, which is then no new navigation. */
+  private readonly aheadOfBrowser = new Map<number, string>();
   private readonly loaders = new Map<number, string>();
   private readonly awaited = new Map<number, PromiseWithResolvers<void>>();
 
@@ -107,7 +109,7 @@ export class Frames {
   }
 
   onStart(frameId: number, url: string): void {
-    if (this.isGoingTo(frameId, url)) return;
+    if (this.isGoingTo(frameId, url) || this.aheadOfBrowser.get(frameId) === url) return;
     this.trips.set(frameId, { url });
     this.loaders.set(frameId, crypto.randomUUID());
     this.emit("Page.frameStartedNavigating", {
@@ -115,6 +117,11 @@ export class Frames {
       url,
       navigationType: "differentDocument",
     });
+  }
+
+  onCommit(frameId: number, url: string, how: string): void {
+    if (this.aheadOfBrowser.get(frameId) === url) this.aheadOfBrowser.delete(frameId);
+    else this.onArrival(frameId, url, how);
   }
 
   /** Both the browser and the new document tell of this, in either order. */
@@ -134,6 +141,7 @@ export class Frames {
 
   /** From here on the request says how it ends, since Firefox calls a change of process a failure too. */
   onRequest(frameId: number, url: string, isRedirect: boolean): void {
+    this.aheadOfBrowser.delete(frameId);
     if (!isRedirect) this.onStart(frameId, url);
     Object.assign(this.trips.get(frameId) ?? {}, { url, hasRequest: true });
     this.events.mayDownload(url, this.nameOf(frameId));
@@ -192,6 +200,7 @@ export class Frames {
   private hear(frameId: number, document: DocumentLine, message: FromDocument): void {
     const name = this.nameOf(frameId);
     if (message.type === "hello") {
+      if (message.arrival && this.trips.has(frameId)) this.aheadOfBrowser.set(frameId, message.url);
       if (message.arrival) this.onArrival(frameId, message.url, message.arrival);
       this.prepared.get(frameId)?.();
       this.prepared.delete(frameId);

@@ -21,7 +21,7 @@ function firefoxDriver(events: DriverEvents, run: string): Driver {
     const isReplaced = transitionType === "reload" || how.includes("client_redirect");
     tabs
       .get(tabId)
-      ?.frames.onArrival(frameId, url, how.includes("forward_back") ? "traverse" : isReplaced ? "replace" : "push");
+      ?.frames.onCommit(frameId, url, how.includes("forward_back") ? "traverse" : isReplaced ? "replace" : "push");
   });
   onErrorOccurred.addListener(({ tabId, frameId, url }) => tabs.get(tabId)?.frames.onFailure(frameId, url));
   chrome.downloads.onCreated.addListener(({ url }) => {

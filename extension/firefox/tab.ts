@@ -16,7 +16,7 @@ type Commands = {
 
 /** What they switch on is on, or is not to be had. */
 const NEEDLESS = /\.enable$|addBinding|setAutoAttach|setFocusEmulation|setIntercept|getMetrics|Durable|ByRule/;
-/** Firefox keeps a warmed tab drawing for 2 s. */
+/** Firefox treats a warmed tab as visible for 2 s. */
 const WARM_MS = 1000;
 
 /** Runs in the page's world. */

@@ -4,6 +4,8 @@
  */
 
 const FRAME_MS = 16;
+/** A tab that draws may stop at any moment. */
+const LATE_FRAME_MS = 100;
 const SHORTEST_INTERVAL_MS = 4;
 
 type Schedule = (callback: unknown, delay?: unknown, ...rest: unknown[]) => number;
@@ -24,11 +26,12 @@ export function keepTimersRunning(scope: object, alarm: (ms: number, ring: () =>
     const cancelNative = (clock[cancel] as Schedule).bind(window);
     const repeats = start === "setInterval";
     replace(start, (original, [callback, delay, ...rest]) => {
-      if (typeof callback !== "function" || !document.hidden) return original(callback, delay, ...rest);
-      const ms = argsOf ? FRAME_MS : Math.max(Number(delay) || 0, repeats ? SHORTEST_INTERVAL_MS : 0);
+      if (typeof callback !== "function") return original(callback, delay, ...rest);
+      const frameMs = document.hidden ? FRAME_MS : LATE_FRAME_MS;
+      const ms = argsOf ? frameMs : Math.max(Number(delay) || 0, repeats ? SHORTEST_INTERVAL_MS : 0);
       let dueAt = performance.now() + ms;
       const run = (): void => {
-        if (!live.has(id) || (repeats && performance.now() < dueAt - 1)) return;
+        if (!live.has(id) || (repeats && performance.now() < dueAt - ms / 2)) return;
         dueAt = performance.now() + ms;
         if (!repeats && live.delete(id)) cancelNative(id);
         try {

@@ -163,3 +163,6 @@ export interface Mishap {
   frameId: string;
   text: string;
 }
+
+/** A tab that is not in front draws about one frame a second, unless something records it. We take none of these. */
+export const KEEP_DRAWING = { format: "jpeg", maxWidth: 16, maxHeight: 16, everyNthFrame: 2 ** 30 } as const;

@@ -103,7 +103,7 @@ test("what it writes starts a working server, with no PATH", async () => {
 
 test("--dry-run writes nothing, and a client that is not installed gets no file", async () => {
   expect((await user.cli(SETUP)).stdout).toMatch(/No MCP client was found[\s\S]*"command": /);
-  expect(readdirSync(user.root)).toEqual(["work"]);
+  expect(readdirSync(user.root)).toEqual([".handeye", "work"]);
   writeAll();
   expect((await user.cli([...SETUP, "--dry-run"])).stdout.match(/would be registered/g)).toHaveLength(9);
   for (const [file, [original]] of Object.entries(FILES)) expect([read(file), backupsOf(file)]).toEqual([original, []]);

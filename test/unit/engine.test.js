@@ -29,8 +29,9 @@ function lampWindow() {
   const candidates = async () => [{ handle: "lamp", identity, bind: async () => surface, release: async () => {} }];
   const runner = new Runner(new Engine([{ kind: "window", candidates }]).addClient(), () => {});
   const home = path.join(tmpdir(), `handeye-none-${randomUUID()}`);
+  const deaf = { onProgress() {}, onStep() {}, onBrowser() {}, onEnd() {} };
   const call = async (tool, args) =>
-    (await runner.call({ tool, args, settings: { timeoutMs: 500, home } }, new AbortController())).text;
+    (await runner.call({ tool, args, settings: { timeoutMs: 500, home } }, new AbortController(), deaf)).text;
   return { lamp, call };
 }
 

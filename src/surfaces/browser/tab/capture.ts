@@ -5,6 +5,7 @@ import type { CaptureRequest, Frame, Picture } from "../../../core/surface.ts";
 import type { TabParts } from "./parts.ts";
 import { requireView, reveal, viewName } from "./pointing.ts";
 import { moveToTop } from "./seeing.ts";
+import { shoot, shootScreen } from "./shot.ts";
 
 /** The browser cannot draw a larger picture at once. */
 const LONGEST_SIDE = 16_000;
@@ -57,17 +58,13 @@ export async function capture(parts: TabParts, { area: wanted, maxSide, maxBytes
   const isOnScreen = wanted === "screen" || encloses(grow(view, 1), area);
   const scale = Math.min(region ? MOST_ZOOM : 1, maxSide / (Math.max(area.width, area.height) * pixelRatio));
   const clip = wanted === "screen" && scale === 1 ? undefined : { ...zoomed, scale };
-  const shoot = async (quality?: number): Promise<string> => {
-    const format = quality ? "jpeg" : "png";
-    return (
-      await parts.session.send("Page.captureScreenshot", { format, quality, clip, captureBeyondViewport: !isOnScreen })
-    ).data;
-  };
+  const take = (quality?: number): Promise<string> =>
+    shoot(parts.session, { format: quality ? "jpeg" : "png", quality, clip, captureBeyondViewport: !isOnScreen });
 
-  const png = await shoot();
+  const png = await take();
   const header = Buffer.from(png.slice(0, 32), "base64");
   let base64 = png;
-  for (const quality of JPEG_QUALITIES) if (base64.length * 0.75 > maxBytes) base64 = await shoot(quality);
+  for (const quality of JPEG_QUALITIES) if (base64.length * 0.75 > maxBytes) base64 = await take(quality);
   return {
     base64,
     mimeType: base64 === png ? "image/png" : "image/jpeg",
@@ -82,10 +79,7 @@ export async function capture(parts: TabParts, { area: wanted, maxSide, maxBytes
 
 export async function frame({ frames, session }: TabParts, knownStamp: string | undefined): Promise<Frame> {
   const main = await frames.main();
-  const [{ view }, { data }] = await Promise.all([
-    main.call("layout"),
-    session.send("Page.captureScreenshot", { optimizeForSpeed: true }),
-  ]);
+  const [{ view }, data] = await Promise.all([main.call("layout"), shootScreen(session)]);
   const stamp = createHash("sha1").update(data).digest("base64");
   const width = Buffer.from(data.slice(0, 32), "base64").readUInt32BE(16);
   return {

@@ -6,6 +6,7 @@ import type { Canvases } from "../../../page/agent/act/watch.ts";
 import { changedTiles } from "../../../sight/difference.ts";
 import { decodePng } from "../../../sight/raster.ts";
 import type { Session } from "../cdp/connection.ts";
+import { shootScreen } from "./shot.ts";
 import type { World } from "./world.ts";
 
 /** Long enough to see a clock's next tick. */
@@ -27,13 +28,13 @@ export class PixelWatch {
 
   static async start(session: Session, main: World, canvases: Canvases): Promise<PixelWatch> {
     const { view } = await main.call("layout");
-    return new PixelWatch(session, view.width, canvases, [await shoot(session), await shoot(session)]);
+    return new PixelWatch(session, view.width, canvases, [await shootScreen(session), await shootScreen(session)]);
   }
 
   /** `at` is where the pointer acted. With `isDrawnByStep`, any difference is the step's. */
   async compare(isDrawnByStep: boolean, at: Point | undefined): Promise<PixelFinding> {
     const [earliest, before] = this.before;
-    const after = await shoot(this.session);
+    const after = await shootScreen(this.session);
     if (after === before) return "same";
     const [beforePixels, afterPixels] = [decodePng(before), decodePng(after)];
     let unexplained = this.differences(beforePixels, afterPixels);
@@ -47,7 +48,7 @@ export class PixelWatch {
     if (earliest !== before) explain(this.differences(decodePng(earliest), beforePixels));
     const isUnderPointer = (tile: Rect): boolean => at !== undefined && encloses(tile, { ...at, width: 0, height: 0 });
     for (const end = Date.now() + STILLNESS_MS; unexplained.length > 0 && Date.now() < end; ) {
-      const later = await shoot(this.session);
+      const later = await shootScreen(this.session);
       if (earliest === before && unexplained.some(isUnderPointer)) return "changed";
       if (later !== after) explain(this.differences(afterPixels, decodePng(later)));
     }
@@ -62,9 +63,4 @@ export class PixelWatch {
       .filter((tile) => boxes.some((box) => overlaps(grow(box, -FOCUS_RING), tile)))
       .filter((tile) => !dressing.some((box) => overlaps(grow(box, FOCUS_RING), tile)));
   }
-}
-
-/** The whole screen, since a cut-out would make the browser resize the page for a moment. */
-async function shoot(session: Session): Promise<string> {
-  return (await session.send("Page.captureScreenshot", { optimizeForSpeed: true })).data;
 }
