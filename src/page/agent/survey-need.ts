@@ -4,7 +4,9 @@ import { answer } from "../bridge.ts";
 export type SurveyNeed = { reason: "late" | "markup" } | { reason: "parsed"; url: string };
 
 let need: SurveyNeed | undefined =
-  document.readyState === "loading" ? { reason: "parsed", url: location.href.replace(/#.*/s, "") } : { reason: "late" };
+  document.readyState === "loading" && document.scripts.length === 0
+    ? { reason: "parsed", url: location.href.replace(/#.*/s, "") }
+    : { reason: "late" };
 
 answer("shadowMarkup", () => {
   if (need?.reason !== "late") need = { reason: "markup" };
