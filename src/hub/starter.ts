@@ -22,7 +22,8 @@ function startHub(home: string): Promise<void> {
     );
   }
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => SYSTEM_VARIABLES.test(name)));
-  const hub = spawn(process.execPath, [HUB_ENTRY, home], {
+  // Under steady load, Node would let the space for young objects grow to twice this.
+  const hub = spawn(process.execPath, ["--max-semi-space-size=8", HUB_ENTRY, home], {
     cwd: home,
     env,
     detached: true,
