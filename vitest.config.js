@@ -15,7 +15,7 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     // A file spends most of its time waiting for a browser or a window. With more at once, they starve each other.
-    maxWorkers: 2,
+    maxWorkers: 1,
     projects: [
       project("own", { include: ["test/**/*.test.js"] }),
       throughExtension("chrome"),

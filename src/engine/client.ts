@@ -67,6 +67,8 @@ export class Client {
   /** For each macro file, the version that this client last read or wrote. */
   readonly macroVersions = new Map<string, string>();
   private held: Target[] = [];
+  /** How earlier targets have ended, by their ids. To keep the targets would keep all their logs. */
+  private endings = new Map<string, string>();
   private hasLeft = false;
 
   constructor(private readonly shared: Shared) {}
@@ -145,7 +147,8 @@ export class Client {
     const own = id === undefined ? this.current : this.held.find((target) => target.id === id);
     const resumed = own?.surface.returnsAs && (await this.resume(own, call));
     if (resumed) return resumed;
-    if (own?.surface.ended) throw new HandeyeError(`[${own.id}] ${own.surface.ended}. ${this.nextMove()}`);
+    const ending = own ? own.surface.ended : this.endings.get(id ?? "");
+    if (ending) throw new HandeyeError(`[${own?.id ?? id}] ${ending}. ${this.nextMove()}`);
     if (own) return own;
     if (id === undefined) throw new HandeyeError(`There is no current target. ${this.nextMove()}`);
 
@@ -247,8 +250,11 @@ export class Client {
   private hold(id: string, surface: Surface, grant: Grant, taken?: Candidate): Target {
     const target = new Target(id, surface, grant, this.secrets, this.shared.sight, taken);
     // The last few that ended are kept, to say what became of them.
-    const ended = this.held.filter((other) => other.surface.ended && other.id !== id).slice(-ENDED_KEPT);
-    this.held = [...ended, ...this.targets, target];
+    const ended = this.held.filter((other) => other.surface.ended && other.id !== id);
+    const isNeeded = (other: Target): boolean => other === this.current || other.surface.returnsAs !== undefined;
+    const endings = ended.map((other): [string, string] => [other.id, other.surface.ended as string]);
+    this.endings = new Map([...this.endings, ...endings].filter(([other]) => other !== id).slice(-ENDED_KEPT));
+    this.held = [...ended.filter(isNeeded).slice(-ENDED_KEPT), ...this.targets, target];
     if (this.hasLeft) this.drop(target).catch(() => {});
     return target;
   }
