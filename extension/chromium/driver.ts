@@ -7,6 +7,7 @@ import { type Driver, type DriverEvents, ignore, Refusal } from "../background/d
 
 /** A closing tab loses its debugger a moment before it is reported as closed. */
 const CLOSING_MS = 150;
+const INQUIRIES = 10;
 
 const FOREIGN_FRAME =
   "another extension has put a frame of its own in the page, and the browser lets no extension drive such a page. Have the user close that frame (often a password manager's menu) or switch that extension off for this site, then try again";
@@ -21,16 +22,18 @@ const causeOf = (error: unknown): string | undefined =>
 
 const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
-async function explain(error: unknown): Promise<never> {
-  // The hub hears first why the debugger has gone.
-  if (/Detached while|not attached/.test(messageOf(error))) await sleep(CLOSING_MS * 4);
-  const cause = causeOf(error);
-  if (cause) throw new Refusal(`That tab cannot be used: ${cause}.`);
-  const fault = parseJson(messageOf(error));
-  throw isRecord(fault) ? new Error(String(fault.message)) : error;
-}
-
 export function chromiumDriver(events: DriverEvents): Driver {
+  let inquiry: Promise<void> | undefined;
+
+  async function explain(error: unknown): Promise<never> {
+    // The hub hears first why the debugger has gone.
+    if (/Detached while|not attached/.test(messageOf(error))) await sleep(CLOSING_MS * 4).then(() => inquiry);
+    const cause = causeOf(error);
+    if (cause) throw new Refusal(`That tab cannot be used: ${cause}.`);
+    const fault = parseJson(messageOf(error));
+    throw isRecord(fault) ? new Error(String(fault.message)) : error;
+  }
+
   chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId }, method, params) => {
     if (method.startsWith("Page.screencast")) return;
     if (method !== "Page.downloadWillBegin") return events.onEvent(tabId, sessionId, method, params);
@@ -46,13 +49,19 @@ export function chromiumDriver(events: DriverEvents): Driver {
   };
   const claim = (tabId: number): Promise<void> => chrome.debugger.attach({ tabId }, "1.3");
 
-  chrome.debugger.onDetach.addListener(async ({ tabId = -1 }, reason) => {
-    if (reason === "canceled_by_user") return events.onCancelled();
-    await sleep(CLOSING_MS);
-    if (!(await chrome.tabs.get(tabId).catch(ignore))) return;
-    // The browser gives no cause for that, but it does for the next attempt.
-    const cause = await claim(tabId).then(ignore, causeOf);
+  /** The browser gives no cause for taking a tab away, but it does for a later attempt, once that cause has loaded. */
+  const inquire = async (tabId: number): Promise<void> => {
+    let cause: string | undefined;
+    for (let attempt = 0; attempt < INQUIRIES && !cause; attempt++) {
+      await sleep(CLOSING_MS);
+      if (!(await chrome.tabs.get(tabId).catch(ignore))) return;
+      cause = await claim(tabId).then(() => chrome.debugger.detach({ tabId }).then(ignore, ignore), causeOf);
+    }
     events.onLost(tabId, cause ? `was taken from Handeye: ${cause}` : "was taken from Handeye by the browser");
+  };
+  chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
+    if (reason === "canceled_by_user") events.onCancelled();
+    else inquiry = inquire(tabId);
   });
 
   return {

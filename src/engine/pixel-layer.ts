@@ -1,6 +1,8 @@
 /** Makes elements of what only a target's pixels show: lines of text, images and patches of colour. */
 
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { diffChars } from "diff";
 import { Cancelled, HandeyeError, messageOf } from "../core/errors.ts";
 import { centreOf, overlaps, type Rect, scaleRect, shift } from "../core/geometry.ts";
 import { flatten, type UiNode } from "../core/node.ts";
@@ -16,6 +18,8 @@ import { engineFor, type Sight } from "./sight.ts";
 const READING_MS = 40_000;
 const SPOTS_KEPT = 3000;
 const MOST_MATCHES = 50;
+/** Two rounds of a blinking caret. */
+const BLINK_MS = 2400;
 const KEY = "pixels ";
 
 /** What to look for, beside text. */
@@ -41,6 +45,13 @@ function inImage(frame: Frame, box: Rect): Rect {
 
 function onScreen(frame: Frame, box: Rect): Rect {
   return shift(scaleRect(box, 1 / densityOf(frame)), frame.area.x - frame.screen.x, frame.area.y - frame.screen.y);
+}
+
+function differByOneMark(one: string, other: string): boolean {
+  const changes = diffChars(one.replaceAll(" ", ""), other.replaceAll(" ", ""));
+  return (["added", "removed"] as const).every(
+    (kind) => changes.reduce((sum, change) => sum + (change[kind] ? change.count : 0), 0) <= 1,
+  );
 }
 
 /** The shortest run of words that holds the text. */
@@ -136,11 +147,19 @@ export class PixelLayer {
   /** Looks for it afresh. Gives what stands in its place, if that is something else. */
   async reveal(key: string, progress: Progress): Promise<UiNode | undefined> {
     const old = this.spots.get(key);
-    const now = (await old?.search(progress))?.filter((node) => isPixelKey(node.key ?? ""));
-    return (
-      now?.find((node) => node.key === key) ??
-      now?.find((node) => overlaps((this.spots.get(node.key as string) as Spot).box, old?.box as Rect))
-    );
+    if (!old) return undefined;
+    let blink: Progress | undefined;
+    for (;;) {
+      const now = (await old.search(progress)).filter((node) => isPixelKey(node.key ?? ""));
+      const found =
+        now.find((node) => node.key === key) ??
+        now.find((node) => overlaps((this.spots.get(node.key as string) as Spot).box, old.box));
+      blink ??= progress.allow(BLINK_MS);
+      // A caret is read as a letter while it is lit, so its other phase is waited for.
+      const mayBeCaret = found && found.key !== key && differByOneMark(found.name, old.node.name);
+      if (!mayBeCaret || blink.remainingMs === 0) return found;
+      await sleep(BLINK_MS / 20);
+    }
   }
 
   /** The same action, with points in the place of what we found. */

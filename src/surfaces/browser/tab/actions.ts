@@ -21,6 +21,8 @@ type ActionOf<Verb> = Extract<Action, { do: Verb }>;
 
 /** Of a longer text, only the end is typed key by key. */
 const MOST_KEYS = 120;
+/** An editor may take seconds over a longer one, since the browser lays it out again after every line. */
+const BULKY_TEXT = 1000;
 
 /** Starts the watch for pointer input, and gives the point of the tab at which to give it. */
 async function aim(run: StepRun, place: Place, kind: InputKind): Promise<Point> {
@@ -98,11 +100,12 @@ async function edit(run: StepRun, world: World, begin: () => Promise<EditPlan>, 
     await run.prepare(run.findCanvases(world));
     await run.watchPixels();
   }
-  await deliverAndSettle(run, async () => {
+  await run.deliver(async () => {
     if (plan.by !== "staging") return enterText(run, text, plan);
     await Promise.all(plan.nudge?.map((key) => pressKey(run.parts.session, key)) ?? []);
     if (await world.call("announceStaged")) run.channel = "dom (script)";
-  });
+  }, text.length > BULKY_TEXT);
+  await run.settle();
 }
 
 /** The document of an element, once it is certain that nothing lies over it in the frames around. */

@@ -127,6 +127,11 @@ export class Frames {
       this.drop((world) => world.context.uniqueId === event.executionContextUniqueId),
     );
     session.on("Runtime.executionContextsCleared", () => this.drop((world) => world.session === session));
+    // The process that a frame has moved out of may be the last to hear of it.
+    session.on("Page.frameNavigated", ({ frame }) => {
+      this.drop((world) => world.frameId === frame.id && world.session !== session);
+      this.sessions.set(frame.id, session);
+    });
     session.on("Page.frameDetached", (event) => {
       if (event.reason === "remove") this.sessions.delete(event.frameId);
     });

@@ -81,11 +81,14 @@ export class StepRun {
     this.pixels = { watch: await this.prepare(starting), at };
   }
 
-  /** Sends input. From here on, a failure no longer means that nothing was delivered. */
-  async deliver(send: () => Promise<unknown>): Promise<void> {
+  /**
+   * Sends input. From here on, a failure no longer means that nothing was delivered. While the page works through input
+   * that `isBulky`, it does not count as frozen.
+   */
+  async deliver(send: () => Promise<unknown>, isBulky = false): Promise<void> {
     this.progress.throwIfCancelled();
     try {
-      await this.parts.patience.answer(send(), this.progress);
+      await this.parts.patience.answer(send(), this.progress, isBulky);
     } catch (error) {
       const { activity } = this.parts;
       const wasTaken =

@@ -1,4 +1,4 @@
-import type { Client, Setup } from "x11";
+import type { Client, RawReply, ReplyHandlers, Setup } from "x11";
 import { codeOf, HandeyeError, messageOf } from "../../../../core/errors.ts";
 import { quote } from "../../../../core/text.ts";
 
@@ -18,6 +18,10 @@ type Requests = Record<string, (...args: unknown[]) => void>;
 /** The requests of the core protocol, or of one extension. */
 export class Requester {
   constructor(private readonly requests: object) {}
+
+  get opcode(): number {
+    return (this.requests as { majorOpcode: number }).majorOpcode;
+  }
 
   send(request: string, ...args: unknown[]): void {
     (this.requests as Requests)[request]?.(...args);
@@ -70,6 +74,26 @@ export class Display extends Requester {
     return this.ask<object>("require", name).then(
       (requests) => new Requester(requests),
       () => undefined,
+    );
+  }
+
+  /** For a request of an extension that the package lacks. */
+  sendRaw(opcode: number, request: number, body: Buffer, onReply?: ReplyHandlers): void {
+    const { client } = this;
+    const head = Buffer.from([opcode, request, 0, 0]);
+    head.writeUInt16LE(1 + body.length / 4, 2);
+    client.seq_num++;
+    client.pack_stream.put(Buffer.concat([head, body]));
+    if (onReply) client.replies[client.seq_num] = onReply;
+    client.pack_stream.submit(onReply !== undefined);
+  }
+
+  askRaw(opcode: number, request: number, body: Buffer): Promise<RawReply> {
+    return new Promise((resolve, reject) =>
+      this.sendRaw(opcode, request, body, [
+        (reply, detail) => ({ body: reply, detail }),
+        (error, reply) => (error ? reject(error) : resolve(reply)),
+      ]),
     );
   }
 

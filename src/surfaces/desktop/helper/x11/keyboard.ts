@@ -3,11 +3,11 @@
 import { HandeyeError } from "../../../../core/errors.ts";
 import type { Chord } from "../../../../core/keys.ts";
 import type { Display, Requester } from "./display.ts";
+import { CORE_KEYBOARD, putOnKeys } from "./keymap.ts";
 
 const [KEY_PRESS, KEY_RELEASE] = [2, 3];
 /** The lowest code, which toolkits ignore. */
 const NO_KEY = 8;
-const CORE_KEYBOARD = 0x100;
 const CAPS_LOCK = 2;
 const UNICODE = 0x1000000;
 /** Long after the last application has read them, borrowed keys are given back. */
@@ -40,8 +40,7 @@ export function keysymOf(key: string): number {
 }
 
 export class Keyboard {
-  /** The keys that we have borrowed, with the keysym on each. */
-  private readonly borrowed = new Map<number, number>();
+  private readonly borrowed = new Set<number>();
   private readonly held = new Set<number>();
   private givingBack?: NodeJS.Timeout;
 
@@ -92,7 +91,7 @@ export class Keyboard {
   }
 
   giveBack(): void {
-    for (const code of this.borrowed.keys()) this.display.send("ChangeKeyboardMapping", code, 2, [0, 0]);
+    for (const code of this.borrowed) this.display.send("ChangeKeyboardMapping", code, 2, [0, 0]);
     this.borrowed.clear();
   }
 
@@ -120,25 +119,30 @@ export class Keyboard {
 
   /** Borrows keys for as many of the chords as it can, and says how many those are. */
   private async provideFor(chords: Chord[], layout: Map<number, number[]>, untilRead: UntilRead): Promise<number> {
-    let unused = this.unusedIn(layout);
+    let unused = this.xkb ? this.unusedIn(layout) : [];
     if (unused.length === 0 && this.lacks(chords[0] as Chord, layout)) {
       await untilRead(READING_MS.keys);
-      unused = [...this.borrowed.keys()];
+      unused = [...this.borrowed];
       for (const code of unused) layout.set(code, [0, 0]);
       if (unused.length === 0)
         throw new HandeyeError(
           "the keyboard layout lacks that character, and has no unused key to put it on; switch the layout",
         );
     }
-    for (const [i, chord] of chords.entries()) {
-      if (!this.lacks(chord, layout)) continue;
-      const [code, keysym] = [unused.shift(), keysymOf(chord.key)];
-      if (code === undefined) return i;
-      this.display.send("ChangeKeyboardMapping", code, 2, [keysym, keysym]);
-      this.borrowed.set(code, keysym);
-      layout.set(code, [keysym, keysym]);
+    const taken = new Map<number, number>();
+    let count = 0;
+    for (const chord of chords) {
+      if (this.lacks(chord, layout)) {
+        const [code, keysym] = [unused.shift(), keysymOf(chord.key)];
+        if (code === undefined) break;
+        taken.set(code, keysym);
+        this.borrowed.add(code);
+        layout.set(code, [keysym, keysym]);
+      }
+      count++;
     }
-    return chords.length;
+    if (this.xkb && taken.size > 0) await putOnKeys(this.display, this.xkb.opcode, taken);
+    return count;
   }
 
   private sendChord({ modifiers, key }: Chord, layout: Map<number, number[]>): void {

@@ -2,8 +2,21 @@
 declare module "x11" {
   import type { EventEmitter } from "node:events";
 
+  export interface RawReply {
+    body: Buffer;
+    detail: number;
+  }
+
+  export type ReplyHandlers = [
+    unpack: (body: Buffer, detail: number) => RawReply,
+    done: (error: Error | undefined, reply: RawReply) => void,
+  ];
+
   export interface Client extends EventEmitter {
     AllocID(): number;
+    seq_num: number;
+    pack_stream: { put(bytes: Buffer): void; submit(expectsReply: boolean): void };
+    replies: Record<number, ReplyHandlers>;
   }
 
   export interface Setup {
