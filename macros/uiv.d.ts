@@ -37,6 +37,7 @@ interface ElementMatch extends Match {
   readonly tag: string;
   /** Always false: x and y count from the tab's corner, also in a frame. */
   readonly frameLocal: boolean;
+  readonly inFrame: boolean;
   readonly attributes: Record<string, string>;
   getAttribute(name: string): string | null;
   innerText(): string;

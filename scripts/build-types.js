@@ -4,8 +4,8 @@ import { compile } from "json-schema-to-typescript";
 import ts from "typescript";
 
 export async function buildTypes(tools) {
-  mkdirSync("dist/types/sdk", { recursive: true });
-  for (const name of ["index", "sdk/app", "sdk/declaration"]) {
+  for (const folder of ["hub", "sdk"]) mkdirSync(`dist/types/${folder}`, { recursive: true });
+  for (const name of ["index", "hub/options", "sdk/app", "sdk/declaration"]) {
     const { outputText } = ts.transpileDeclaration(readFileSync(`src/${name}.ts`, "utf8"), {});
     writeFileSync(`dist/types/${name}.d.ts`, outputText);
   }

@@ -23,7 +23,7 @@ const ledger = new Ledger();
 const [site, desktop] = [await startSite(), await startDesktop()];
 const mark = `soak-${process.pid}`;
 const user = createUser({ ...desktop.env, HANDEYE_HEADLESS: "1", SOAK: mark });
-const home = path.join(user.env.HOME, ".handeye");
+const { home } = user;
 
 const workbench = fileURLToPath(new URL("../test/support/workbench.py", import.meta.url));
 createInterface({ input: desktop.start("/usr/bin/python3", [workbench, "Workbench"]).stdout }).on("line", (line) =>

@@ -1,25 +1,10 @@
 /** The library. Its types stand alone, so that a program which uses them needs none of ours or of Node's. */
 
 import { HubConnection } from "./hub/connection.ts";
+import type { CallOptions, ConnectOptions } from "./hub/options.ts";
 import type { ToolArguments } from "./tool-arguments.ts";
 
-export type { ToolArguments };
-
-export interface ConnectOptions {
-  /** Clients of one name share their targets, which outlast the connection. Without one, targets close with it. */
-  name?: string;
-  /** Where settings are read from. Default: this process's environment. */
-  env?: Record<string, string | undefined>;
-  /** What relative paths start from. Default: this process's working folder. */
-  cwd?: string;
-}
-
-export interface CallOptions {
-  /** Stops the work. */
-  signal?: AbortSignal;
-  /** Hears each step of a long job as it is made. */
-  onProgress?(line: string): void;
-}
+export type { CallOptions, ConnectOptions, ToolArguments };
 
 export interface StepResult {
   do: string;

@@ -19,6 +19,17 @@ export const FAMILIES = ["chrome", "edge", "firefox"] as const;
 
 export type Family = (typeof FAMILIES)[number];
 
+/** By the name that the desktop gives an application. */
+export function familyOf(app: string): Family | undefined {
+  return /firefox/i.test(app)
+    ? "firefox"
+    : /\b(ms)?edge\b/i.test(app)
+      ? "edge"
+      : /chrom|brave/i.test(app)
+        ? "chrome"
+        : undefined;
+}
+
 /** A family or a label, as it may be typed. */
 export function browserNameIn(text: string): string | undefined {
   const name = text

@@ -1,7 +1,10 @@
 import { UsageError } from "./errors.ts";
 import { quote } from "./text.ts";
 
-export type Modifier = "Alt" | "Control" | "Meta" | "Shift" | "ControlOrMeta";
+export type Modifier = "Alt" | "Control" | "Meta" | "Shift";
+
+/** What `ControlOrMeta` stands for. */
+export const SHORTCUT_MODIFIER: Modifier = process.platform === "darwin" ? "Meta" : "Control";
 
 /** A key and the modifiers held with it. `key` is a W3C key name, or one character. */
 export interface Chord {
@@ -20,7 +23,7 @@ const MODIFIERS = new Map<string, Modifier>([
   ["super", "Meta"],
   ["win", "Meta"],
   ["shift", "Shift"],
-  ["controlormeta", "ControlOrMeta"],
+  ["controlormeta", SHORTCUT_MODIFIER],
 ]);
 
 const NAMED_KEYS = [
@@ -41,6 +44,8 @@ const KEYS = new Map<string, string>([
   ["left", "ArrowLeft"],
   ["right", "ArrowRight"],
 ]);
+
+export const SELECT_ALL: Chord = { modifiers: [SHORTCUT_MODIFIER], key: "a" };
 
 /** Reads `Enter`, `a` or `ControlOrMeta+Shift+Z`. */
 export function parseChord(text: string): Chord {

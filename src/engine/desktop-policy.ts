@@ -7,11 +7,8 @@ import type { Action, Identity } from "../core/surface.ts";
 
 /** Whether the desktop itself would take this key, to start a program or to switch to another. */
 export function leavesWindow({ modifiers, key }: Chord, platform: NodeJS.Platform): boolean {
-  const isMac = platform === "darwin";
-  const held = new Set(
-    [...modifiers, key].map((name) => (name === "ControlOrMeta" ? (isMac ? "Meta" : "Control") : name)),
-  );
-  if (isMac)
+  const held = new Set([...modifiers, key]);
+  if (platform === "darwin")
     return (
       (held.has("Meta") && [" ", "Tab", "Escape"].includes(key)) || (held.has("Control") && /^(Arrow|F\d)/.test(key))
     );

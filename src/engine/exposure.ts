@@ -2,6 +2,7 @@
 
 import { HandeyeError } from "../core/errors.ts";
 import type { Progress } from "../core/progress.ts";
+import type { Scripting } from "../core/scripting.ts";
 import type { Target } from "./target.ts";
 
 const FIELDS = {
@@ -21,9 +22,18 @@ export async function requireNoSecret({ surface }: Target, what: string, progres
     );
 }
 
-export async function admitAgentCode(target: Target, progress: Progress): Promise<void> {
+/** Gives the code to put before the agent's, which keeps that from running in a page that has come meanwhile. */
+export async function admitAgentCode(target: Target, scripting: Scripting, progress: Progress): Promise<string> {
+  // A blank page has the first from its opener, and no script can replace the second.
+  const [origin, place] = (await scripting.evaluate("[origin, location.origin]", progress)) as [string, string];
+  const secret = target.secrets.oneFor(String(origin)) ?? target.secrets.oneFor(place);
+  if (secret)
+    throw new HandeyeError(
+      `this site is given {{${secret}}}, which uiv.evaluate in an agent's script could read from it; use uiv.$ or uiv.snapshot, or have the user move the macro out of "AI Generated"`,
+    );
   await requireNoSecret(target, "uiv.evaluate", progress);
-  target.scriptedDocument = (await target.surface.scripting?.viewport(progress))?.document;
+  target.scriptedDocument = (await scripting.viewport(progress)).document;
+  return `if (location.origin !== ${JSON.stringify(place)}) throw new Error("it has just been left; call again");`;
 }
 
 export async function admitSecret({ surface, scriptedDocument }: Target, progress: Progress): Promise<void> {

@@ -1,7 +1,7 @@
-/** Draws the snapshot's numbers on a picture, and covers the passwords that it would show. */
+/** Draws the snapshot's numbers on a picture, and covers the passwords and secrets that it would show. */
 
 import { areaOf, encloses, grow, intersect, mapRect, type Rect } from "../core/geometry.ts";
-import { flatten } from "../core/node.ts";
+import { flatten, type UiNode } from "../core/node.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Picture } from "../core/surface.ts";
 import { cover, drawMarks } from "../sight/drawing.ts";
@@ -39,10 +39,13 @@ export async function overlayFor(
       node.bounds && intersect(area, { ...node.bounds, x: node.bounds.x + screen.x, y: node.bounds.y + screen.y });
     return box && areaOf(box) > 0 ? { node, box } : [];
   });
+  const { redactor } = target.secrets;
+  const showsSecret = ({ name, value = "", cells = [] }: UiNode): boolean =>
+    [name, value, ...cells].some((text) => redactor.inText(text) !== text);
   const marked = wantsMarks ? shown.filter(({ node }) => node.actionable) : [];
   return {
     marks: marked.slice(0, MOST_MARKS).map(({ node, box }) => ({ number: target.ids.idFor(node) as number, box })),
-    covers: shown.flatMap(({ node, box }) => (node.isLegible ? box : [])),
+    covers: shown.flatMap(({ node, box }) => (node.isLegible || showsSecret(node) ? box : [])),
     hasPane: shown.some(({ node }) => node.more),
     unmarked: Math.max(0, marked.length - MOST_MARKS),
   };

@@ -30,6 +30,8 @@ interface Spot {
   node: UiNode;
   box: Rect;
   words: Word[];
+  /** Of an image. */
+  score?: number;
   frame: Omit<Frame, "image">;
   /** Looks again in the same way. */
   search(progress: Progress): Promise<UiNode[]>;
@@ -138,6 +140,7 @@ export class PixelLayer {
         node: { role: "img", name: pattern.name, value },
         box: onScreen(frame, box),
         words: [],
+        score: score && Number(score.toFixed(2)),
         frame,
         search,
       });
@@ -176,6 +179,10 @@ export class PixelLayer {
     if (!spot) return undefined;
     const box = (words === undefined ? undefined : boxOfWords(spot.words, words)) ?? spot.box;
     return { region: shift(box, spot.frame.screen.x, spot.frame.screen.y), view: spot.frame.view };
+  }
+
+  scoreOf(key: string): number | undefined {
+    return this.spots.get(key)?.score;
   }
 
   /** Of a line of text, in the coordinates of `regionOf`. */

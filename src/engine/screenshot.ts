@@ -152,7 +152,7 @@ export async function screenshot(
     lines.push(`note: only the first ${MOST_MARKS} elements are marked; zoom in with region for the rest`);
   if (request.full && overlay.hasPane)
     lines.push("note: a pane scrolls by itself, and only its visible part is shown; scroll it for the rest");
-  if (overlay.covers.length > 0) lines.push("note: a grey bar covers a field that shows a password or secret");
+  if (overlay.covers.length > 0) lines.push("note: a grey bar covers what shows a password or secret");
   if (savedTo) lines.push(`saved${isReduced ? " at full size" : ""} to ${quote(savedTo)}`);
   return { picture, text: lines.join("\n"), savedTo };
 }

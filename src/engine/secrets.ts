@@ -14,8 +14,8 @@ export function isSecretName(name: string): boolean {
   return new RegExp(`^${SECRET_NAME}$`).test(name);
 }
 
-function requireHost({ name, hosts }: Secret, origin: string | undefined): void {
-  const url = origin !== undefined && URL.canParse(origin) ? new URL(origin) : undefined;
+function requireHost({ name, hosts }: Secret, origin = ""): void {
+  const url = URL.parse(origin);
   if (url?.host && fitsHosts(url, hosts)) return;
   const place = url?.host ? `is on ${quote(url.host)}` : "belongs to no host";
   throw new HandeyeError(
@@ -32,6 +32,12 @@ export class Secrets {
   load(home: string): void {
     this.stored = secretStore(home).read();
     for (const { name, value } of this.stored) this.redactor.add(value, `{{${name}}}`);
+  }
+
+  /** The name of one that may be typed there. */
+  oneFor(origin: string): string | undefined {
+    const url = URL.parse(origin);
+    return url?.host ? this.stored.find(({ hosts }) => fitsHosts(url, hosts))?.name : undefined;
   }
 
   /** The stored secrets that a text names. Throws for one that it means and that is not stored. */

@@ -1,12 +1,15 @@
 import { HandeyeError } from "../core/errors.ts";
+import { familyOf } from "../core/extension.ts";
 import type { Call } from "./client.ts";
 import type { Target } from "./target.ts";
 
 /** Throws unless this call may use the target, and shows the call to the user whose browser it is in. */
 export function admit({ id, surface }: Target, { settings, onBrowser }: Call): void {
-  const { browser } = surface.describe();
-  if (browser) onBrowser?.(browser);
-  if (settings.desktop === "off" && surface.describe().kind === "window")
+  const { browser, kind, app = "" } = surface.describe();
+  // STOP must hold for the browser's window too, or an agent could go on there, and switch itself on again.
+  const watched = browser ?? (kind === "window" ? familyOf(app) : undefined);
+  if (watched) onBrowser?.(watched);
+  if (settings.desktop === "off" && kind === "window")
     throw new HandeyeError(`[${id}] is a window, and HANDEYE_DESKTOP is off. Have the user set it to windows.`);
 }
 

@@ -4,6 +4,7 @@ import { HandeyeError, messageOf } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Request } from "../tools/runner.ts";
 import type { Reply } from "../tools/tool.ts";
+import type { CallOptions as PublicCallOptions, ConnectOptions as PublicConnectOptions } from "./options.ts";
 import { BUILD, dial, type FromHub, type Greeting, receive, send, type ToHub } from "./protocol.ts";
 import { homeOf, readSettings } from "./settings.ts";
 import { reachHub } from "./starter.ts";
@@ -14,27 +15,17 @@ export const LARGEST_CALL = 16_000_000;
 const MAX_ATTEMPTS = 5;
 const GREETING_MS = 20_000;
 
-export interface ConnectOptions {
-  /** Clients of one name share their targets, which outlast the connection. Without one, targets close with it. */
-  name?: string;
-  /** Where settings are read from. Default: this process's environment. */
-  env?: Settings["env"];
-  /** What relative paths start from. Default: this process's working folder. */
-  cwd?: string;
+export interface ConnectOptions extends PublicConnectOptions {
   /** What `HANDEYE_DESKTOP` is when the user has not set it. Default: `windows`. */
   desktop?: Settings["desktop"];
 }
 
-export interface CallOptions {
-  /** Stops the work. */
-  signal?: AbortSignal;
+export interface CallOptions extends PublicCallOptions {
   /** What the log calls this client. */
   caller?: string;
   answerWithinMs?: Request["answerWithinMs"];
   namedMacro?: Settings["namedMacro"];
   screenshot?: Settings["screenshot"];
-  /** Hears each step of a long job as it is made. */
-  onProgress?: (line: string) => void;
 }
 
 function closed(socket: Socket): Promise<unknown> {

@@ -154,13 +154,11 @@ class Recording {
 
   private addStep(entry: TraceEntry, step: Step): void {
     const on = entry.on && this.element(entry.on);
-    if (entry.isIdle) {
-      const calls = entry.isOptional ? [] : this.callsFor(entry, step, on);
-      for (const call of calls) this.notes.add(`${call} showed no effect and is left out; add it if it mattered`);
-      return;
-    }
+    if (entry.isIdle && entry.isOptional) return;
     if (!entry.isOptional || !on) {
-      this.lines.push(...this.callsFor(entry, step, on).map((call) => `${call};`));
+      // What showed no effect may still have had one, such as setting a flag.
+      const remark = entry.isIdle ? " // showed no effect" : "";
+      this.lines.push(...this.callsFor(entry, step, on).map((call) => `${call};${remark}`));
       return;
     }
     const [call] = this.callsFor(entry, step, on);

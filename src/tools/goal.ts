@@ -3,7 +3,7 @@
 import * as z from "zod";
 import type { Call } from "../engine/client.ts";
 import { allowedUrl } from "../engine/policy.ts";
-import { tabFor } from "../engine/tabs.ts";
+import { turnToTab } from "../engine/tabs.ts";
 import type { Target } from "../engine/target.ts";
 import { TASK_DEFAULTS, type Task, Unreachable } from "../pilot/run.ts";
 import { onTarget, type Reply } from "./tool.ts";
@@ -44,17 +44,11 @@ export async function onStart(
   work: (target: Target, call: Call) => Promise<Reply>,
 ): Promise<Reply> {
   if (url === undefined || wanted !== undefined) return onTarget(call, wanted, work);
-  const { client } = call;
-  const previous = client.current;
-  const { target, isNew } = await tabFor(call);
-  client.current = target;
+  const { target, undo } = await turnToTab(call);
   try {
     return await onTarget(call, target.id, work);
   } catch (error) {
-    if (isNew && error instanceof Unreachable) {
-      await client.discard(target);
-      client.current = previous;
-    }
+    if (error instanceof Unreachable) await undo();
     throw error;
   }
 }

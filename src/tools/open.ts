@@ -7,7 +7,7 @@ import { runSteps } from "../engine/acting.ts";
 import type { Call } from "../engine/client.ts";
 import { snapshot } from "../engine/looking.ts";
 import { allowedUrl } from "../engine/policy.ts";
-import { tabFor } from "../engine/tabs.ts";
+import { turnToTab } from "../engine/tabs.ts";
 import type { Target } from "../engine/target.ts";
 import { defineTool, joinLines, noteLines, onTarget, type Reply } from "./tool.ts";
 
@@ -21,10 +21,8 @@ async function show(target: Target, call: Call, notes: string[], problem?: strin
 }
 
 async function openUrl(url: string, wantsNew: boolean | undefined, call: Call): Promise<Reply> {
-  const { client } = call;
-  const previous = client.current;
-  const { target, isNew } = await tabFor(call, wantsNew);
-  client.current = target;
+  const previous = call.client.current;
+  const { target, isNew, undo } = await turnToTab(call, wantsNew);
   return onTarget(call, target.id, async (_target, turn) => {
     const { results, notes } = await runSteps(target, [{ do: "goto", text: url }], turn);
     const { verdict, detail = "", channel } = results[0] as StepResult;
@@ -33,10 +31,7 @@ async function openUrl(url: string, wantsNew: boolean | undefined, call: Call): 
     if (verdict !== "failed")
       return { ...(await show(target, turn, notes, isFault(verdict) ? detail : undefined)), channel };
 
-    if (isNew) {
-      await client.discard(target);
-      client.current = previous;
-    }
+    await undo();
     return {
       text: joinLines(`error: ${detail.replace(/^not delivered: /, "")}`, noteLines(notes)),
       isError: true,

@@ -22,7 +22,7 @@ test("the manual's recipe: browser, editor and app, recorded, and run from the s
       .setHeader("content-disposition", 'attachment; filename="report.txt"')
       .end(`Orders: 17\nRevenue: ${revenue} EUR\n`),
   );
-  const home = path.join(desk.user.env.HOME, ".handeye");
+  const { home } = desk.user;
   const SHOP = site.page('<title>Shop</title><a href="/report">Download report</a>');
   const env = { ...desk.user.env, SHOP, REPORT: path.join(home, "downloads", "report.txt") };
   const shell = (script) =>

@@ -251,3 +251,16 @@ test("HANDEYE_CDP_URL attaches to a running browser, whose own tabs are never re
   const { stderr } = await user.cli(["open", usersPage], { env: { HANDEYE_CDP_URL: browser.endpoint } });
   expect(stderr).toContain("cannot be reached (ECONNREFUSED). Start it with --remote-debugging-port");
 });
+
+test("a call past the size limit, and a client past the hundredth, are refused by name", async () => {
+  const clients = Array.from({ length: 101 }, () => connect({ env: { ...user.env, HANDEYE_HOME: user.home } }));
+  const texts = [];
+  for (const client of clients) texts.push((await client.call("snapshot")).text);
+  expect(texts[99]).toContain("There is no current target");
+  expect(texts[100]).toContain("has 100 clients, and takes no more");
+  const steps = Array(17).fill(type("Word", "x".repeat(1_000_000)));
+  expect((await clients[0].call("act", { steps })).text).toContain("16 million characters, so nothing was done");
+  await clients[0].close();
+  await expect.poll(async () => (await clients[100].call("snapshot")).text).toContain("There is no current target");
+  await Promise.all(clients.map((client) => client.close()));
+});

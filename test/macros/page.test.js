@@ -1,11 +1,16 @@
 import { readFileSync } from "node:fs";
 import { PNG } from "pngjs";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { put, resultOf, useMacros } from "../support/macros.js";
 
 const web = useMacros({ HANDEYE_TIMEOUT_MS: "1500" });
 const SECRET = "k7-dummy-Qx2";
-beforeAll(() => web.user.cli(["secret", "set", "KEY", "--host", "127.0.0.1"], { input: SECRET }));
+
+/** Gives the way to remove it again, since an agent's code does not run on a secret's host. */
+async function storeSecret() {
+  await web.user.cli(["secret", "set", "KEY", "--host", "127.0.0.1"], { input: SECRET });
+  return () => web.user.cli(["secret", "remove", "KEY"]);
+}
 
 async function on(html, script, args) {
   await web.show(html);
@@ -13,6 +18,7 @@ async function on(html, script, args) {
 }
 
 test("a macro signs in with a secret and downloads a report, in a tab that goto opens", async () => {
+  onTestFinished(await storeSecret());
   const { site } = web;
   site.route("/report.csv", (response, { request }) =>
     request.headers.cookie === "in=yes"
@@ -224,9 +230,12 @@ describe("the browser's devices", () => {
 });
 
 describe("secrets and keys", () => {
+  beforeAll(storeSecret);
+
   test("that a page spells stay text", async () => {
-    const html = `<p>{{KEY}} {{other}} $\{KEY_ENTER}</p><input id=a><input id=b>`;
-    const script = `const { text } = uiv.$("p"); uiv.page.fill("#a", text); uiv.page.click("#b"); uiv.browser.type(text); uiv.eval("report([a.value, b.value])")`;
+    const html = `<p>{{KEY}} {{other}} $\{KEY_ENTER}</p><input id=a><input id=b>
+      <button onclick="report([a.value, b.value])">Send</button>`;
+    const script = `const { text } = uiv.$("p"); uiv.page.fill("#a", text); uiv.page.click("#b"); uiv.browser.type(text); uiv.page.click("button")`;
     await on(html, script);
     await expect.poll(() => web.reports).toEqual([Array(2).fill("{{KEY}} {{other}} $" + "{KEY_ENTER}")]);
   });
@@ -251,20 +260,26 @@ describe("secrets and keys", () => {
       `uiv.page.fill("#key", "{{KEY}}");`,
       `uiv.result(uiv.evaluate("return key.value.length"));`,
     ];
-    expect(await web.failure(load + fill + spell)).toContain("holds a password or secret");
+    expect(await web.failure(load + fill + spell)).toContain("this site is given {{KEY}}");
+    expect(await web.failure(load + spell)).toContain("this site is given {{KEY}}");
     expect(await web.failure(`${load}${fill} uiv.$("[value^=k]")`)).toContain("holds a password or secret");
-    expect(await web.failure(`${load} uiv.setVar("!TIMEOUT_WAIT", 0); ${spell}${fill}`)).toContain(
-      "could read the secret",
-    );
     put(web.inHome("macros/mine.js"), load + spell + fill + spell);
     expect(resultOf(await web.call("run_macro", { macro: "mine" }))).toBe(SECRET.length);
   });
 
   test("cannot be read back from behind thousands of other fields", async () => {
     const url = web.site.page(`${"<input hidden>".repeat(2500)}<input id=key>`);
-    const script = `uiv.goto(${JSON.stringify(url)}); uiv.page.fill("#key", "{{KEY}}"); uiv.evaluate("return key.value.length")`;
+    const script = `uiv.goto(${JSON.stringify(url)}); uiv.page.fill("#key", "{{KEY}}"); uiv.$("[value^=k]")`;
     expect(await web.failure(script)).toContain("holds a password or secret");
   });
+});
+
+test("an agent's code cannot read a password, nor lie in wait for a secret that is stored later", async () => {
+  await web.show(`<input type=password value=hunter22>`);
+  expect(await web.failure(`uiv.evaluate("return 1")`)).toContain("holds a password or secret");
+  await on(`<input id=key>`, `uiv.evaluate("return 1")`);
+  onTestFinished(await storeSecret());
+  expect(await web.failure(`uiv.page.fill("#key", "{{KEY}}")`)).toContain("could read the secret");
 });
 
 test("evaluate takes a function with its argument, and names what the page throws", async () => {

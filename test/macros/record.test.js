@@ -52,6 +52,7 @@ test("verified steps become a script that outlasts a new layout, and holds no se
   const heard = [...pilot.reports];
   const { script, replay } = await record();
   expect(script).toBe(String.raw`uiv.goto("${url}");
+uiv.page.click('button "Dead"'); // showed no effect
 uiv.page.fill('textbox "Name"', 'O\'Neil "\\"');
 uiv.page.fill('textbox "Key"', "{{KEY}}");
 uiv.page.selectOption('combobox "Size"', "L");
@@ -63,12 +64,12 @@ uiv.page.click('button "Delete" in "Bob"');
 
   pilot.site.page(
     `<ul>${["Bob", "Cy", "Ann"].map((name) => `<li><div>${remove(name)}</div><b>${name}</b>`).join("")}</ul><div style="height: 1500px"></div>
-    <section><button class=new ${send}>Save</button><p id=out></p><div>${rush}</div><div>${size}${key}<input aria-label=Nickname>${who}</div></section>`,
+    <section><button class=new ${send}>Save</button><p id=out></p><div>${rush}</div><div>${size}${key}<input aria-label=Nickname><button>Dead</button>${who}</div></section>`,
     "/orders",
   );
   expect(await replay()).toEqual(heard);
   pilot.site.page(
-    `${who}${key}${size}${rush}<button ${send}>Save</button><p id=out></p><ul><li>Bob Junior ${remove("other")}</ul>`,
+    `${who}${key}${size}${rush}<button>Dead</button><button ${send}>Save</button><p id=out></p><ul><li>Bob Junior ${remove("other")}</ul>`,
     "/orders",
   );
   await expect(replay()).rejects.toThrow('nothing visible fitted button "Delete" in "Bob"');

@@ -19,9 +19,9 @@ export function createUser(extraEnv = {}) {
   const root = realpathSync(mkdtempSync(path.join(tmpdir(), "handeye-test-")));
   const cwd = path.join(root, "work");
   mkdirSync(cwd);
-  const home = path.join(root, ".handeye");
   const { PATH, HANDEYE_BROWSER = "" } = process.env;
   const env = { PATH, HANDEYE_BROWSER, HOME: root, ...extraEnv };
+  const home = path.join(env.HOME, ".handeye");
   const clients = [];
 
   const user = {

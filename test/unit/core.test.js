@@ -78,7 +78,7 @@ describe("an item is the same", () => {
 
 test.each([
   ["ctrl+shift+z", { modifiers: ["Control", "Shift"], key: "z" }],
-  ["ControlOrMeta + A", { modifiers: ["ControlOrMeta"], key: "A" }],
+  ["ControlOrMeta + A", { modifiers: [process.platform === "darwin" ? "Meta" : "Control"], key: "A" }],
   ["Control++", { modifiers: ["Control"], key: "+" }],
   ["+", { modifiers: [], key: "+" }],
   ["esc", { modifiers: [], key: "Escape" }],

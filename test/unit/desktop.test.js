@@ -22,8 +22,8 @@ test.each([
 test.each([
   ["linux", ["Control", "Alt"], "t", true],
   ["win32", ["Meta"], "r", true],
-  ["darwin", ["ControlOrMeta"], " ", true],
-  ["darwin", ["ControlOrMeta"], "s", false],
+  ["darwin", ["Meta"], " ", true],
+  ["darwin", ["Meta"], "s", false],
   ["linux", ["Alt"], "f", false],
 ])("on %s, %j with %j leaves the window: %s", (platform, modifiers, key, leaves) =>
   expect(leavesWindow({ modifiers, key }, platform)).toBe(leaves),

@@ -120,8 +120,16 @@ test("an unknown name is refused, and templates are typed as they are", async ()
   expect(web.reports).toEqual(["Hi {{name}}, {{TOKEN}}"]);
 });
 
-test("a picture covers a plain field that holds one", async () => {
-  await web.show(`<input aria-label="Key" style="position: fixed; left: 0; top: 0; width: 300px; height: 40px">`);
+const CORNER = `style="position: fixed; left: 0; top: 0; width: 300px; font: 20px/40px serif"`;
+
+test.each([
+  ["a plain field that holds one", `<input aria-label="Key" ${CORNER}>`],
+  [
+    "a text that repeats one",
+    `<div id=out ${CORNER}></div><input aria-label=Key style="margin: 99px" oninput="out.append('Key: ' + value)">`,
+  ],
+])("a picture covers %s", async (_what, html) => {
+  await web.show(html);
   await web.act(type("Key", "{{TOKEN}}"));
   const { data, width } = PNG.sync.read(Buffer.from((await web.call("screenshot")).images[0].data, "base64"));
   const row = Array.from({ length: 280 }, (_, x) => data.readUInt32BE((22 * width + x + 5) * 4));

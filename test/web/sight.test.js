@@ -3,7 +3,7 @@ import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { idOf, npmEnv, verdicts } from "../support/handeye.js";
 import { missedLabels, SCREENS } from "../support/screens.js";
-import { click, useWeb } from "../support/web.js";
+import { click, press, useWeb } from "../support/web.js";
 
 const web = useWeb();
 
@@ -45,6 +45,18 @@ describe("the built-in OCR", () => {
     expect(verdicts(await web.act(click("Hangar")))).toEqual(["no_change"]);
     expect(verdicts(await web.act(click("Launch", { expect: "Airborne" })))).toEqual(["matched"]);
     expect(web.reports).toEqual(["launch"]);
+  });
+
+  test("waits out a mark that blinks beside a text, and refuses one that stays", async () => {
+    await web.show(
+      `${canvas(`const draw = (mark) => { fill("#fff", 0, 0, 900, 400); write("Report" + mark, 40, 60) };
+      draw(""); onkeydown = ({ key }) => { draw("s"); if (key === "b") setTimeout(draw, 1600, "") }`)}`,
+    );
+    const id = idOf(await web.call("snapshot", { channel: "ocr" }), '"Report"');
+    const after = (key) => web.call("act", { steps: [press(key), click(id)], look: "none" });
+    expect(verdicts(await after("b"))).toEqual(["changed", "changed"]);
+    expect((await after("s")).text).toMatch(/not delivered: it was text "Report" and is now .*"Reports"/);
+    expect(web.reports).toHaveLength(1);
   });
 });
 

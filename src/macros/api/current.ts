@@ -26,9 +26,9 @@ const evaluate = define(
     const body = typeof code === "string" ? code : `return (${code.code})(${JSON.stringify(argument)})`;
     return session.on(tab, async ({ progress }) => {
       tab.checkAllowed();
-      if (session.isAgents) await admitAgentCode(tab, progress);
+      const guard = session.isAgents ? await admitAgentCode(tab, scriptingOf(tab), progress) : "";
       const json = await scriptingOf(tab).evaluate(
-        `(async () => {${body}\n})().then((value) => JSON.stringify(value))`,
+        `${guard}(async () => {${body}\n})().then((value) => JSON.stringify(value))`,
         progress,
       );
       if (typeof json === "string" && json.length > LARGEST_VALUE)

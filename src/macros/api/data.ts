@@ -7,6 +7,7 @@ import { codeOf, HandeyeError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { downloadsFolder } from "../../engine/policy.ts";
 import { readUserFile } from "../../engine/user-file.ts";
+import { createUnderFreeName } from "../../files/free-name.ts";
 import { csvFile, csvLines, delimiterOf, parseCsv } from "../csv.ts";
 import { SHELVES, type Shelf, withExtension } from "../files.ts";
 import type { Session } from "../session.ts";
@@ -70,17 +71,12 @@ function delimiterKept(old: string): string {
 
 /** Gives the file that `create` has made, under a name that was free. */
 export function inDownloads({ call }: Session, wanted: string, create: (file: string) => void): string {
-  const folder = downloadsFolder(call.settings);
-  const { name: stem, ext } = path.parse(wanted);
-  mkdirSync(folder, { recursive: true });
-  for (let copy = 0; ; copy++) {
-    const file = path.join(folder, `${stem}${copy > 0 ? ` (${copy})` : ""}${ext}`);
-    try {
-      create(file);
-      return file;
-    } catch (error) {
-      if (codeOf(error) !== "EEXIST") throw new HandeyeError(`${quote(file)} cannot be written (${codeOf(error)})`);
-    }
+  const file = path.join(downloadsFolder(call.settings), path.basename(wanted));
+  try {
+    mkdirSync(path.dirname(file), { recursive: true });
+    return createUnderFreeName(file, create);
+  } catch (error) {
+    throw new HandeyeError(`${quote(file)} cannot be written (${codeOf(error)})`);
   }
 }
 

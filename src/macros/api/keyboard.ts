@@ -40,13 +40,12 @@ async function press(session: Session, target: Target, keys: string): Promise<Ju
 }
 
 async function hold(session: Session, target: Target, key: string, isDown: boolean): Promise<Judgement> {
-  const resolved = key === "ControlOrMeta" ? (process.platform === "darwin" ? "Meta" : "Control") : key;
-  if (isDown) checkWithHeld(session, target, { modifiers: [], key: resolved });
-  session.heldOn(target).keys[isDown ? "add" : "delete"](resolved);
+  if (isDown) checkWithHeld(session, target, { modifiers: [], key });
+  session.heldOn(target).keys[isDown ? "add" : "delete"](key);
   const outcome = await session.attempt(target, { do: "press" }, async (attempt) =>
-    judgeEffects(await attempt.perform({ do: "key", name: resolved, isDown })),
+    judgeEffects(await attempt.perform({ do: "key", name: key, isDown })),
   );
-  return session.judge(`key ${isDown ? "down" : "up"} ${quote(resolved)}`, outcome, true);
+  return session.judge(`key ${isDown ? "down" : "up"} ${quote(key)}`, outcome, true);
 }
 
 export async function type(session: Session, target: Target, given: string): Promise<Judgement> {

@@ -66,8 +66,7 @@ function sightingOf(target: Target, node: UiNode): Sighting {
   const key = node.key as string;
   const { region } = target.pixels.regionOf(key) as { region: Rect };
   const box = scopeOf(target) === "browser" ? (node.bounds as Rect) : region;
-  const score = node.value?.startsWith("score") ? Number(node.value.split(" ")[1]) : undefined;
-  return { node, region, box, words: target.pixels.wordsOf(key), fields: { score } };
+  return { node, region, box, words: target.pixels.wordsOf(key), fields: { score: target.pixels.scoreOf(key) } };
 }
 
 const isIn = (box: Rect, within: Rect | undefined): boolean => !within || holdsPoint(within, centreOf(box));

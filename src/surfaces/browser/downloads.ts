@@ -1,9 +1,10 @@
-import { mkdirSync } from "node:fs";
-import { link, unlink } from "node:fs/promises";
+import { linkSync, mkdirSync } from "node:fs";
+import { unlink } from "node:fs/promises";
 import path from "node:path";
-import { codeOf, messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/errors.ts";
 import type { Download } from "../../core/surface.ts";
 import { quote, shorten } from "../../core/text.ts";
+import { createUnderFreeName } from "../../files/free-name.ts";
 import type { Session } from "./cdp/connection.ts";
 
 const NAME_LIMIT = 80;
@@ -18,18 +19,11 @@ export function safeFileName(suggested: string): string {
 }
 
 async function nameWithoutOverwriting(file: string, suggested: string): Promise<string> {
-  const { name, ext } = path.parse(safeFileName(suggested));
-  for (let copy = 0; ; copy++) {
-    const named = path.join(path.dirname(file), `${name}${copy > 0 ? ` (${copy})` : ""}${ext}`);
-    try {
-      // Unlike a rename, a link fails where the name is taken.
-      await link(file, named);
-      await unlink(file);
-      return named;
-    } catch (error) {
-      if (codeOf(error) !== "EEXIST") throw error;
-    }
-  }
+  const wanted = path.join(path.dirname(file), safeFileName(suggested));
+  // Unlike a rename, a link fails where the name is taken.
+  const named = createUnderFreeName(wanted, (name) => linkSync(file, name));
+  await unlink(file);
+  return named;
 }
 
 export interface StartedDownload {

@@ -3,6 +3,7 @@
 import path from "node:path";
 import { DeliveryUnknown } from "../../../core/errors.ts";
 import type { Point } from "../../../core/geometry.ts";
+import { SELECT_ALL } from "../../../core/keys.ts";
 import type { Action, Place, Receipt } from "../../../core/surface.ts";
 import type { EditPlan } from "../../../page/agent/act/steps.ts";
 import type { InputKind } from "../../../page/agent/act/watch.ts";
@@ -75,7 +76,7 @@ async function drag(run: StepRun, { at, to }: ActionOf<"drag">): Promise<void> {
 
 async function enterText(run: StepRun, text: string, plan: Exclude<EditPlan, { by: "staging" }>): Promise<void> {
   const { session, activity } = run.parts;
-  if (plan.selectAllFirst) await pressChord(session, { modifiers: ["ControlOrMeta"], key: "a" });
+  if (plan.selectAllFirst) await pressChord(session, SELECT_ALL);
   if (text === "" && !plan.isEmpty) await pressKey(session, "Backspace");
   // Enter and Tab would act, not write, so whatever holds them is inserted, as a paste is.
   const keys = plan.by === "keys" ? (/[\x20-\x7e]*$/.exec(text.slice(-MOST_KEYS))?.[0] ?? "") : "";

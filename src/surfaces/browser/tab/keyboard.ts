@@ -88,10 +88,8 @@ export async function holdKey(session: Session, name: string, isDown: boolean, h
 
 /** Presses and releases. All events go out together, so no key is left down if the call is cut short. */
 export function pressChord(session: Session, chord: Chord, heldBits = 0): Promise<unknown> {
-  const resolve = (modifier: Modifier): keyof typeof MODIFIER_BITS =>
-    modifier === "ControlOrMeta" ? (IS_MAC ? "Meta" : "Control") : modifier;
-  const held = chord.modifiers.map(resolve);
-  const bitsOf = (keys: typeof held): number =>
+  const held = chord.modifiers;
+  const bitsOf = (keys: Modifier[]): number =>
     keys.reduce((bits, modifier) => bits | MODIFIER_BITS[modifier], heldBits);
   const isShortcut = (bitsOf(held) & ~MODIFIER_BITS.Shift) !== 0;
   // People write Control+A for the key that is marked A, not for Control+Shift+A.

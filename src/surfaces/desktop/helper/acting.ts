@@ -9,6 +9,7 @@ import {
   unlessCancelled,
 } from "../../../core/errors.ts";
 import { areaOf, centreOf, holdsPoint, intersect, type Point, type Rect } from "../../../core/geometry.ts";
+import { SELECT_ALL } from "../../../core/keys.ts";
 import { flatten, type UiNode } from "../../../core/node.ts";
 import type { Progress } from "../../../core/progress.ts";
 import type { Action, Place, Reading, Receipt } from "../../../core/surface.ts";
@@ -334,7 +335,7 @@ export class StepInWindow {
       const receiver = await this.focus(key);
       verifier = this.verifier(undefined, true);
       this.channel = "keyboard";
-      if (replaces && field?.value) await this.hands.press({ modifiers: ["ControlOrMeta"], key: "a" }, receiver);
+      if (replaces && field?.value) await this.hands.press(SELECT_ALL, receiver);
       if (replaces && field?.value && text === "")
         await this.hands.press({ modifiers: [], key: "Backspace" }, receiver);
       mishap = await this.hands.type(text, receiver);

@@ -16,7 +16,7 @@ const KEY_NAMES: Record<string, string> = {
   ...{ ArrowLeft: "Left", ArrowUp: "Up", ArrowRight: "Right", ArrowDown: "Down" },
   ...{ Shift: "Shift_L", Control: "Control_L", Alt: "Alt_L", Meta: "Super_L" },
 };
-const MODIFIER_NAMES = { Shift: "shift", Control: "ctrl", ControlOrMeta: "ctrl", Alt: "alt", Meta: "logo" };
+const MODIFIER_NAMES = { Shift: "shift", Control: "ctrl", Alt: "alt", Meta: "logo" };
 /** Each call makes a new keyboard, and an application drops the keys that come before it has taken that up. */
 const NEW_KEYBOARD_MS = "60";
 /** GTK 3 overlooks the last key of a keymap when it looks for shortcuts, so one with no meaning is released too. */

@@ -12,7 +12,7 @@ const WHEEL = { vertical: 0x800, horizontal: 0x1000, notch: 120 };
 const [SHIFT, CONTROL, ALT] = [0x10, 0x11, 0x12];
 
 const VIRTUAL_KEYS: Record<string, number> = {
-  ...{ Backspace: 8, Tab: 9, Enter: 13, Escape: 27, Shift: SHIFT, Control: CONTROL, ControlOrMeta: CONTROL, Alt: ALT },
+  ...{ Backspace: 8, Tab: 9, Enter: 13, Escape: 27, Shift: SHIFT, Control: CONTROL, Alt: ALT },
   ...{ PageUp: 33, PageDown: 34, End: 35, Home: 36, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40 },
   ...{ Insert: 45, Delete: 46, Meta: 91, ContextMenu: 93 },
   ...Object.fromEntries(Array.from({ length: 12 }, (_, i) => [`F${i + 1}`, 112 + i])),

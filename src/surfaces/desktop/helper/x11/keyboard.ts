@@ -30,7 +30,7 @@ const KEYSYMS: Record<string, number> = {
   },
   ...{ Home: 0xff50, ArrowLeft: 0xff51, ArrowUp: 0xff52, ArrowRight: 0xff53, ArrowDown: 0xff54 },
   ...{ PageUp: 0xff55, PageDown: 0xff56, End: 0xff57 },
-  ...{ Shift: 0xffe1, Control: 0xffe3, ControlOrMeta: 0xffe3, Alt: 0xffe9, Meta: 0xffeb },
+  ...{ Shift: 0xffe1, Control: 0xffe3, Alt: 0xffe9, Meta: 0xffeb },
   ...Object.fromEntries(Array.from({ length: 12 }, (_, i) => [`F${i + 1}`, 0xffbe + i])),
 };
 

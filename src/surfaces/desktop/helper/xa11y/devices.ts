@@ -3,11 +3,7 @@ import type { Point } from "../../../../core/geometry.ts";
 import type { Chord } from "../../../../core/keys.ts";
 import type { MouseButton, WheelDirection } from "../platform.ts";
 
-const KEY_NAMES: Record<string, string> = {
-  " ": "Space",
-  Control: "Ctrl",
-  ControlOrMeta: process.platform === "darwin" ? "Meta" : "Ctrl",
-};
+const KEY_NAMES: Record<string, string> = { " ": "Space", Control: "Ctrl" };
 
 /** The mouse and keyboard through xa11y, for macOS. It has run only on Linux. */
 export class Xa11yDevices {
