@@ -10,7 +10,7 @@ test("STOP holds for the browser's window, and for no other", async () => {
   await pair(desk.user);
   await desk.user.cli(["start"]);
   const browser = await startUsersBrowser(desk.user, "chrome", { display: desk.env.DISPLAY, isSteered: true });
-  onTestFinished(browser.stop);
+  onTestFinished(() => browser.stop());
   await browser.connected();
   const panel = await panelOf(browser);
   await desk.take("about:blank");

@@ -1,6 +1,7 @@
 import type { Item } from "../../../core/item.ts";
 import { shorten, squeeze } from "../../../core/text.ts";
 import { childrenOf, holds, isElement, parentOf, shadowOf } from "../dom.ts";
+import { nearest } from "./ancestry.ts";
 import { KEY_CATCHING_EDITOR } from "./code-editors.ts";
 import { unedited } from "./edits.ts";
 import { nameOf } from "./names.ts";
@@ -77,10 +78,12 @@ function hasTwin(box: Element, control: Element, role: string, name: string): bo
 
 function findItem(control: Element, role: string, name: string): Element | undefined {
   let depth = 0;
-  for (let box = parentOf(control); box && box !== document.body; box = parentOf(box), depth++) {
+  const outwards = (box: Element): Element | undefined =>
+    ++depth < MAX_TWIN_DEPTH ? parentOf(box) : nearest(parentOf(box), STATED_ITEM);
+  for (let box = parentOf(control); box && box !== document.body; box = outwards(box)) {
     const isStated = box.matches(STATED_ITEM);
     if (isStated && role === "link") return box;
-    const mayRepeat = !isStated && depth < MAX_TWIN_DEPTH && !box.matches(CELL) && !box.children[MAX_ITEM_PARTS];
+    const mayRepeat = !isStated && !box.matches(CELL) && !box.children[MAX_ITEM_PARTS];
     if (!isStated && !(mayRepeat && hasTwin(box, control, role, name))) continue;
     // An entry of a toolbar or menu holds nothing but its control; the record is further out.
     const own = textsIn(control);

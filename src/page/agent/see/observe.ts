@@ -4,6 +4,7 @@ import { findText, keepOnly } from "../../../core/search.ts";
 import type { Scope } from "../../../core/surface.ts";
 import { ancestorsOf, boxOf, viewport } from "../dom.ts";
 import { elementOf, keyOf } from "../registry.ts";
+import { rememberingAncestors } from "./ancestry.ts";
 import { markIfBlind } from "./blind.ts";
 import { pathsTo } from "./culling.ts";
 import { type Draft, draftOf, moreIn } from "./draft.ts";
@@ -143,6 +144,10 @@ function lacksRows(table: Element): boolean {
 }
 
 export function observe(scope: FrameScope): FrameView {
+  return rememberingAncestors(() => viewOf(scope));
+}
+
+function viewOf(scope: FrameScope): FrameView {
   if (!document.documentElement) return { title: "", nodes: [], omissions: [] };
   const isScreen = scope.extent === "screen" && scope.within === undefined;
   const look = lookAt(scope);

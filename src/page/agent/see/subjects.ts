@@ -2,7 +2,8 @@
 
 import type { Item } from "../../../core/item.ts";
 import { shorten, squeeze } from "../../../core/text.ts";
-import { closest, isElement } from "../dom.ts";
+import { isElement } from "../dom.ts";
+import { nearest } from "./ancestry.ts";
 import { noteEdit, unedited } from "./edits.ts";
 import { referencedBy } from "./names.ts";
 import { isControl } from "./roles.ts";
@@ -21,7 +22,7 @@ const listed = new WeakSet<Element>();
 const textOf = (node: Node): string => shorten(squeeze(node.textContent ?? ""), TEXT_LIMIT);
 
 function titleOf(control: Element): Element | undefined {
-  const section = closest(control, (element) => element.matches(SECTION));
+  const section = nearest(control, SECTION);
   if (!section) return undefined;
   const title =
     referencedBy(section, "aria-labelledby")[0] ??
