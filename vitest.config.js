@@ -14,8 +14,9 @@ export default defineConfig({
     chaiConfig: { truncateThreshold: 600 },
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    // A file spends most of its time waiting for a browser or a window. With more at once, they starve each other.
-    maxWorkers: 1,
+    // A file spends most of its time waiting for a browser or a window. Many tests meet real deadlines, such as
+    // that for a frozen page, so on a shared runner of unknown speed the files run in turn.
+    maxWorkers: process.env.CI ? 1 : 3,
     projects: [
       project("own", { include: ["test/**/*.test.js"] }),
       throughExtension("chrome"),

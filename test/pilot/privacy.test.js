@@ -54,7 +54,7 @@ test("the requests hold what the docs say, and no more", async () => {
       <button onclick="alert('ALERT-MARK'); file.click(); this.remove(); null['CONSOLE-MARK']">Start</button></ul>
     <a id=file href="data:text/plain,x" download="x.txt"></a><input aria-label="City">
     <input type=password aria-label="PASSWORD-MARK label"><input type=file aria-label="FILE-MARK label">
-    <input type=hidden value="HIDDEN-MARK 3"><p style="margin-top: 2000px">FAR-MARK</p><p>The end</p><input aria-label="LABEL-MARK">
+    <p>Note <span style="font-size: 0">HIDDEN-MARK 4</span></p><input type=hidden value="HIDDEN-MARK 3"><p style="margin-top: 2000px">FAR-MARK</p><p>The end</p><input aria-label="LABEL-MARK">
     <details><summary>More</summary>FOLDED-MARK</details>
     <script>document.cookie = "id=COOKIE-MARK"; localStorage.id = "STORAGE-MARK"</script>`);
   await pilot.open(`${url}?q=URL-MARK&access_token=TOKEN-MARK&code=TOKEN-MARK&X-Sig=TOKEN-MARK`);

@@ -14,6 +14,8 @@ export interface Sight {
   invisible: boolean;
   /** It is fully transparent: its text cannot be read, but its controls may show on hover. */
   faded: boolean;
+  /** Its font has no size. */
+  sizeless: boolean;
   pointerCursor: boolean;
   /** Its parent listens for clicks, perhaps on behalf of its children. */
   parentListens: boolean;
@@ -28,6 +30,7 @@ export function openSight(screen: Rect | undefined): Sight {
     enclosed: false,
     invisible: false,
     faded: false,
+    sizeless: false,
     pointerCursor: false,
     parentListens: true,
     spoken: false,

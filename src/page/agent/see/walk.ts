@@ -79,7 +79,7 @@ export class Walk {
   }
 
   private visitText(node: Text, parent: Element, sight: Sight): void {
-    if (sight.invisible || sight.collapsed || sight.faded || sight.spoken) return;
+    if (sight.invisible || sight.collapsed || sight.faded || sight.sizeless || sight.spoken) return;
     const { data } = node;
     if (!this.run && !/\S/.test(data)) return;
     const text = sight.clip && !(sight.enclosed && data.length < 1000) ? textInView(node, sight.clip) : data;
@@ -177,6 +177,7 @@ export class Walk {
     return (
       (style.visibility !== "visible") === outer.invisible &&
       (style.cursor === "pointer") === outer.pointerCursor &&
+      (style.fontSize === "0px") === outer.sizeless &&
       (!outer.clip || style.opacity !== "0")
     );
   }
@@ -207,6 +208,7 @@ export class Walk {
       invisible: style.visibility !== "visible",
       // Content that fades in when it is scrolled to belongs to the whole document.
       faded: outer.faded || (box !== undefined && style.opacity === "0"),
+      sizeless: style.fontSize === "0px",
       pointerCursor: style.cursor === "pointer",
       parentListens: listensToPointer(element),
     };
