@@ -356,21 +356,21 @@ interface Shelf {
 /**
  * A bare name is a file in data/ of Handeye's home, or one that exists beside the macro or in the working folder, or one
  * that this run has downloaded. write replaces one outside data/ only after reading it.
- * A path such as "./out.csv" must lie in HANDEYE_ROOTS.
+ * A path such as "./out.csv" must lie in HANDEYE_ROOTS. To write over it unread, as a daily run does, give replace.
  */
 interface Uiv {
   csv: {
     /** Every row that is not empty, the header too. The delimiter is found by itself. */
     read(file: string, options?: { delimiter?: string }): string[][];
     /** A cell that a spreadsheet would run as a formula gets an apostrophe, which read takes off. */
-    write(file: string, rows: Cell[][], options?: { delimiter?: string }): void;
+    write(file: string, rows: Cell[][], options?: { delimiter?: string; replace?: boolean }): void;
     append(file: string, rows: Cell[] | Cell[][], options?: { delimiter?: string }): void;
     exists(file: string): boolean;
     list(): string[];
   };
   text: {
     read(file: string): string;
-    write(file: string, text: string): void;
+    write(file: string, text: string, options?: { replace?: boolean }): void;
   };
   files: {
     list(options?: Shelf): string[];

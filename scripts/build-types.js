@@ -3,6 +3,19 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { compile } from "json-schema-to-typescript";
 import ts from "typescript";
 
+/** MCP clients are told that these are strings, and the hub takes more. */
+const WIDER = { args: "object", schema: "object", on: "number", to: "number", within: "number" };
+
+function widened({ properties, items, ...schema }, name) {
+  if (schema.type === "string" && WIDER[name]) return { ...schema, tsType: `string | ${WIDER[name]}` };
+  const fields = Object.entries(properties ?? {}).map(([key, field]) => [key, widened(field, key)]);
+  return {
+    ...schema,
+    ...(properties && { properties: Object.fromEntries(fields) }),
+    ...(items && { items: widened(items) }),
+  };
+}
+
 export async function buildTypes(tools) {
   for (const folder of ["hub", "sdk"]) mkdirSync(`dist/types/${folder}`, { recursive: true });
   for (const name of ["index", "hub/options", "sdk/app", "sdk/declaration"]) {
@@ -10,7 +23,7 @@ export async function buildTypes(tools) {
     writeFileSync(`dist/types/${name}.d.ts`, outputText);
   }
   const properties = Object.fromEntries(
-    tools.map(({ name, description, inputSchema }) => [name, { ...inputSchema, description }]),
+    tools.map(({ name, description, inputSchema }) => [name, { ...widened(inputSchema), description }]),
   );
   const options = { bannerComment: "", additionalProperties: false, ignoreMinAndMaxItems: true, format: false };
   const schema = { type: "object", properties, required: Object.keys(properties) };

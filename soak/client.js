@@ -1,7 +1,8 @@
 /** One MCP client that works without pause, and starts afresh after every failure. */
 
-const DEADLINE_MS = 30_000;
-const SAVES_EVERY = 40;
+/** The default timeout, and the longest that a step settles. */
+const DEADLINE_MS = 15_000;
+const SAVES_EVERY = 10;
 
 const click = (on) => ({ do: "click", on });
 const type = (on, text) => ({ do: "type", on, text });
@@ -32,8 +33,9 @@ const IN_WINDOW = [
 ];
 
 export class SoakClient {
-  /** The macros whose saving was acknowledged. */
-  saved = new Map();
+  /** What its one macro may hold: the last script that was acknowledged, or one that was sent since. */
+  scripts = [undefined];
+  saves = 0;
   rounds = 0;
 
   /** `place` is what `open` takes. */
@@ -67,10 +69,17 @@ export class SoakClient {
       if (!isReady) continue;
       const token = `${this.name}-${++this.rounds}`;
       const [steps, wanted, sentBy] = batches[this.rounds % batches.length](token);
-      isReady = this.ledger.judge(await this.call("act", { steps }), wanted, { token, sentBy });
-      if (this.rounds % SAVES_EVERY !== 1) continue;
-      const script = `// ${token}\n`.repeat(500);
-      if (!(await this.call("macros", { do: "save", name: token, script })).isError) this.saved.set(token, script);
+      isReady = this.ledger.judge(await this.call("act", { steps }), wanted, { client: this.name, token, sentBy });
+      if (this.rounds % SAVES_EVERY === 1) await this.save(`// ${token}\n`.repeat(500));
     }
+  }
+
+  async save(script) {
+    const { name } = this;
+    await this.call("macros", { do: "read", name });
+    this.scripts.push(script);
+    if ((await this.call("macros", { do: "save", name, script })).isError) return;
+    this.scripts = [script];
+    this.saves++;
   }
 }

@@ -1,6 +1,6 @@
 // 8 clients make 10,000 steps while parts of Handeye are killed under them. docs/benchmark.md has the method.
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -16,8 +16,9 @@ const STEPS = Number(process.argv[2] ?? 10_000);
 const MEASURED_AT = 1000;
 const LONGEST_MS = 15 * 60_000;
 const MISHAP_EVERY = 200;
-/** All before the first measuring, so that both figures are of one process. */
-const HUB_KILLS = [100, 200, 300];
+/** None lies between the two measurings, so that both figures are of one process. */
+const EARLY_HUB_KILLS = [100, 200, 300];
+const STEPS_AFTER_LAST_KILL = 300;
 
 const ledger = new Ledger();
 const [site, desktop] = [await startSite(), await startDesktop()];
@@ -59,7 +60,7 @@ function hubMemory() {
 }
 
 const started = Date.now();
-const goesOn = () => ledger.steps < STEPS && Date.now() - started < LONGEST_MS;
+const goesOn = () => ledger.steps < STEPS + STEPS_AFTER_LAST_KILL && Date.now() - started < LONGEST_MS;
 
 async function reach(step) {
   while (ledger.steps < step && goesOn()) await sleep(7);
@@ -69,7 +70,7 @@ async function harass() {
   const strike = (kind, turn) => {
     if (MISHAPS[kind](turn)) mishaps[kind] = (mishaps[kind] ?? 0) + 1;
   };
-  for (const step of HUB_KILLS) await reach(step).then(() => strike("hub"));
+  for (const step of EARLY_HUB_KILLS) await reach(step).then(() => strike("hub"));
   const kinds = Object.keys(MISHAPS).filter((kind) => kind !== "hub");
   let early;
   for (let turn = 2; turn * MISHAP_EVERY < STEPS && goesOn(); turn++) {
@@ -77,21 +78,27 @@ async function harass() {
     if (ledger.steps >= MEASURED_AT) early ??= hubMemory();
     strike(kinds[turn % kinds.length], Math.floor(turn / kinds.length));
   }
-  return early;
+  await reach(STEPS);
+  const late = hubMemory();
+  strike("hub");
+  return { early, late };
 }
 
 try {
-  const [early] = await Promise.all([harass(), ...clients.map((client) => client.workWhile(goesOn))]);
-  const late = hubMemory();
+  const [{ early, late }] = await Promise.all([harass(), ...clients.map((client) => client.workWhile(goesOn))]);
   const seconds = Math.round((Date.now() - started) / 1000);
   for (const [token, owner] of site.reports) ledger.arrive(token, owner);
-  ledger.close();
+  ledger.close(clients.map(({ name }) => name));
 
-  const saved = clients.flatMap((client) => [...client.saved]);
-  const stored = (name) => readFileSync(path.join(home, "macros", "AI Generated", `${name}.js`), "utf8");
-  for (const [name, script] of saved) if (stored(name) !== script) ledger.faults.push(`damaged macro: ${name}`);
+  const store = path.join(home, "macros", "AI Generated");
+  for (const { name, scripts } of clients)
+    if (!scripts.includes(readFileSync(path.join(store, `${name}.js`), "utf8")))
+      ledger.faults.push(`damaged macro: ${name}`);
+  if (readdirSync(store).length !== clients.length)
+    ledger.faults.push(`stray files in the store: ${readdirSync(store)}`);
 
-  await user.dispose();
+  // Nothing stops the hub. It ends by itself only if no tab has been forgotten, also of a client that vanished.
+  await Promise.all(clients.map(({ agent }) => agent?.client.close()));
   const left = () => [...processesWhose(`SOAK=${mark}`), ...processesWith(home).map(({ pid }) => pid)];
   await eventually(() => left().length === 0 || Promise.reject()).catch(() =>
     ledger.faults.push(`left behind: ${left()}`),
@@ -109,12 +116,13 @@ try {
       .join(", ");
   console.log(`${ledger.steps} steps in ${seconds} s: ${listed(ledger.verdicts)}
 killed: ${listed(mishaps)}
-${ledger.arrivals.size} inputs arrived, and ${saved.length} macros were saved
-the slowest call took ${(ledger.slowestMs / 1000).toFixed(1)} s
+${ledger.arrivals.size} inputs arrived, and macros were saved ${clients.reduce((sum, { saves }) => sum + saves, 0)} times
+the slowest call took ${(ledger.slowestMs / 1000).toFixed(1)} s, and the longest outage of a client ${(ledger.longestOutageMs / 1000).toFixed(1)} s
 the hub held ${early.megabytes.toFixed(0)} MB after ${MEASURED_AT} steps, and ${late.megabytes.toFixed(0)} MB at the end (${growth.toFixed(2)}x)
 ${ledger.faults.length === 0 ? "SOAK: ALL OK" : `${ledger.faults.slice(0, 40).join("\n")}\nSOAK: ${ledger.faults.length} FAULTS`}`);
   process.exitCode = ledger.faults.length === 0 ? 0 : 1;
 } finally {
+  await user.dispose();
   site.close();
   await desktop.stop();
 }

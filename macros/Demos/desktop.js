@@ -3,8 +3,8 @@ function launchAny(apps) {
   for (const app of apps.slice(0, -1)) {
     try {
       return uiv.launch(app);
-    } catch (error) {
-      uiv.log(error.message);
+    } catch {
+      uiv.log(`${app} did not start, so the next is tried`);
     }
   }
   return uiv.launch(apps.at(-1));

@@ -1,18 +1,20 @@
 import type { Command } from "commander";
 import { stopHub } from "../hub/connection.ts";
 import { addExtensionCommands } from "./extension.ts";
-import { addMcpCommands } from "./mcp.ts";
+import { addMcpCommand } from "./mcp.ts";
 import { addMemoryCommands } from "./memory.ts";
 import { addRunCommand } from "./run.ts";
 import { addSecretCommands } from "./secret.ts";
 import { addShortcuts } from "./shortcuts.ts";
+import { addTokenCommands } from "./token.ts";
 import { addToolCommands } from "./tool-commands.ts";
 
 export function addCommands(program: Command): void {
   addToolCommands(program);
   addShortcuts(program);
   program.commandsGroup("Running Handeye:");
-  addMcpCommands(program);
+  addMcpCommand(program);
+  addTokenCommands(program);
   program
     .command("setup")
     .description(
@@ -21,7 +23,7 @@ export function addCommands(program: Command): void {
     .option("--dry-run", "say what would change, and change nothing")
     .option("--no-ocr", "do not install PP-OCR")
     .option("--ocr-language <code...>", "add languages to the built-in OCR, such as deu or jpn")
-    .option("--remove", "take Handeye out of those clients")
+    .option("--remove", "take Handeye out of those clients, and delete the extension and its pairing")
     .action(async (options) => (await import("./setup/setup.ts")).runSetup(options));
   program
     .command("demo")

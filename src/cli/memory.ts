@@ -1,10 +1,8 @@
 import type { Command } from "commander";
 import { plural } from "../core/text.ts";
-import { homeOf } from "../hub/settings.ts";
 import { clearRuns, listRuns } from "../pilot/memory/store.ts";
+import { home } from "./home.ts";
 import { print } from "./output.ts";
-
-const home = (): string => homeOf(process.env, process.cwd());
 
 async function list(_options: object, command: Command): Promise<void> {
   const runs = await listRuns(home());

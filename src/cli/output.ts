@@ -4,8 +4,8 @@ import type { Command } from "commander";
 import { quote } from "../core/text.ts";
 import type { FailureKind } from "../core/views.ts";
 import { HubConnection } from "../hub/connection.ts";
-import { homeOf } from "../hub/settings.ts";
 import type { Image, Reply } from "../tools/tool.ts";
+import { home } from "./home.ts";
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, pending: 3 };
 
@@ -19,7 +19,7 @@ const EXIT_BY_FAILURE: Record<FailureKind, number> = {
 
 /** A terminal shows no pictures, so each goes to a file. */
 function saveImage({ base64, mimeType }: Image): string {
-  const folder = path.join(homeOf(process.env, process.cwd()), "downloads");
+  const folder = path.join(home(), "downloads");
   const file = path.join(folder, `screenshot-${Date.now()}-${process.pid}.${mimeType === "image/png" ? "png" : "jpg"}`);
   mkdirSync(folder, { recursive: true });
   writeFileSync(file, base64, "base64");
@@ -37,7 +37,7 @@ export async function callAndPrint(command: Command, tool: string, args: unknown
   const hub = new HubConnection({ name, desktop: "full" });
   // A macro's reply has its log.
   const onProgress = json || tool === "run_macro" ? undefined : (line: string): void => console.error(`… ${line}`);
-  const reply = await hub.call(tool, args, { caller: `cli:${name}`, onProgress });
+  const reply = await hub.call(tool, args, { caller: `cli:${name}`, onProgress, mayReplace: true });
   await hub.close();
   printReply(reply, json);
 }

@@ -5,14 +5,12 @@ import { parseHostPattern } from "../core/hosts.ts";
 import { quote } from "../core/text.ts";
 import { type Secret, secretStore } from "../engine/secret-store.ts";
 import { isSecretName } from "../engine/secrets.ts";
-import { homeOf } from "../hub/settings.ts";
+import { home } from "./home.ts";
 import { print } from "./output.ts";
 
 /** A shorter value could not be told from other text, so it could not be kept out of replies. */
 const SHORTEST_VALUE = 3;
 const LONGEST_VALUE = 4096;
-
-const home = (): string => homeOf(process.env, process.cwd());
 
 /** Never from the command line, which other users and the shell's history can see. */
 async function askForValue(name: string): Promise<string> {

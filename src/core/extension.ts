@@ -55,8 +55,7 @@ export function pairingOfCode(code: string): Pairing | undefined {
   return /^[\da-f]{32}$/.test(secret) && Number(port) < 65_536 ? { port: Number(port), secret } : undefined;
 }
 
-export const hexOf = (bytes: Uint8Array): string =>
-  [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+const hexOf = (bytes: Uint8Array): string => [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 
 export const newNonce = (): string => hexOf(crypto.getRandomValues(new Uint8Array(16)));
 

@@ -4,7 +4,7 @@ import { quote } from "./text.ts";
 export type Modifier = "Alt" | "Control" | "Meta" | "Shift";
 
 /** What `ControlOrMeta` stands for. */
-export const SHORTCUT_MODIFIER: Modifier = process.platform === "darwin" ? "Meta" : "Control";
+const SHORTCUT_MODIFIER: Modifier = process.platform === "darwin" ? "Meta" : "Control";
 
 /** A key and the modifiers held with it. `key` is a W3C key name, or one character. */
 export interface Chord {

@@ -9,6 +9,8 @@ export interface Settings {
   namedMacro?: string;
   /** Set when the user has asked for a view's picture in the shell. */
   screenshot?: ShellScreenshot;
+  /** A path that was typed in the shell may be written over, as by any command. */
+  mayReplace?: boolean;
   /** Unset means: hidden only where there is no display. */
   headless?: boolean;
   browserPath?: string;

@@ -60,6 +60,8 @@ export interface Observation extends Identity {
   channel?: string;
   /** Only its pixels tell of it. */
   isBlind?: boolean;
+  /** The omission that a limit of size has caused. What was not found may lie past it. */
+  cut?: string;
   nodes: UiNode[];
   /** All that it declares now, whatever the scope. */
   actions?: DeclaredAction[];
@@ -164,7 +166,7 @@ export interface Receipt {
 
 export interface CaptureRequest {
   /** An element, a region in the surface's coordinates, the whole document, or what is visible. */
-  area: { key: string } | { region: Rect; view: string } | "all" | "screen";
+  area: { key: string } | { region: Rect; view: string; keepsSize?: boolean } | "all" | "screen";
   maxSide: number;
   maxBytes: number;
 }

@@ -15,6 +15,9 @@ import { validateSteps } from "./validate.ts";
 import { RUNNERS, type Run } from "./verbs.ts";
 import { countText, until } from "./waiting.ts";
 
+/** A picture of the window would not tell why these have failed. */
+const NOT_ON_SCREEN = new Set<Step["do"]>(["goto", "back", "forward", "reload", "call"]);
+
 export interface BatchOutcome {
   results: StepResult[];
   notes: string[];
@@ -88,7 +91,7 @@ export async function runStep(
         },
       );
   const notes = [...attempt.notes, ...target.takeNotes(call.progress)];
-  if (isFault(judgement.verdict) && !obstacle && target.surface.describe().kind === "window")
+  if (isFault(judgement.verdict) && !obstacle && !NOT_ON_SCREEN.has(step.do) && identity.kind === "window")
     notes.push(...(await saveDiagnosis(target, call)));
   const isAnswered = step.expect !== undefined && judgement.verdict === "matched";
   const isPending = attempt.pending.length > 0 && !isAnswered;

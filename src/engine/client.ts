@@ -66,6 +66,8 @@ export class Client {
   readonly trace = new Trace();
   /** For each macro file, the version that this client last read or wrote. */
   readonly macroVersions = new Map<string, string>();
+  /** The only files that its screenshots may replace. */
+  readonly savedPictures = new Set<string>();
   private held: Target[] = [];
   /** How earlier targets have ended, by their ids. To keep the targets would keep all their logs. */
   private endings = new Map<string, string>();

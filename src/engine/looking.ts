@@ -135,7 +135,7 @@ async function readPages(target: Target, request: SnapshotRequest, progress: Pro
   const count = (observation.matches ?? 0) + found.length;
   const summary =
     count === 0
-      ? `(no match for ${quote(find, 80)}; try fewer words, open what is collapsed, or scroll if the page loads as it goes)`
+      ? `(no match for ${quote(find, 80)}; try fewer words${observation.kind === "app" ? "" : ", open what is collapsed, or scroll if more loads as you go"})`
       : `(${count} ${count === 1 ? "match" : "matches"})`;
   const lines = linesOf(
     target,

@@ -8,7 +8,6 @@ import { quote } from "../core/text.ts";
 import type { Rgb } from "../sight/colour-search.ts";
 import type { Call } from "./client.ts";
 import type { Pattern } from "./pixel-layer.ts";
-import { readableFile } from "./policy.ts";
 import { resolve } from "./resolve.ts";
 import type { Target } from "./target.ts";
 
@@ -16,6 +15,7 @@ const MIN_SCORE = 0.8;
 const LARGEST_TEMPLATE = 10_000_000;
 
 export interface PatternRequest {
+  /** A file that the client may read. */
   image?: string;
   color?: string;
   within?: string;
@@ -40,7 +40,7 @@ export function colourPattern(colour: string): Pattern {
 export async function searchScreen(target: Target, request: PatternRequest, call: Call): Promise<string> {
   const { progress } = call;
   const { image, color = "" } = request;
-  const pattern = image === undefined ? colourPattern(color) : imagePattern(readableFile(image, call.settings));
+  const pattern = image === undefined ? colourPattern(color) : imagePattern(image);
   const within =
     request.within === undefined ? undefined : (await resolve(target, request.within, "read", progress)).key;
   const { nodes } = await target.observe({ extent: "screen", within, bounds: true, skipsPixels: true }, progress);

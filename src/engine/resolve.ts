@@ -50,23 +50,28 @@ export async function matchesFor(
   description: Description,
   purpose: Purpose,
   progress: Progress,
-): Promise<{ best: UiNode[]; near: UiNode[] }> {
+): Promise<{ best: UiNode[]; near: UiNode[]; cut?: string }> {
   const find = description.context ?? description.name;
   const scope = { extent: "all", find: find || undefined, keepsRecords: description.context !== undefined } as const;
-  const { nodes } = await target.observe({ ...scope, skipsPixels: true }, progress);
+  const { nodes, cut } = await target.observe({ ...scope, skipsPixels: true }, progress);
   const matches = bestMatches(nodes, description, purpose);
   const isCertain = matches.best.some((node) => node.actionable && !fitsOnlyInPart(node, description.name));
-  if (isCertain || !flatten(nodes).some((node) => node.isBlind)) return matches;
+  if (isCertain || !flatten(nodes).some((node) => node.isBlind)) return { ...matches, cut };
   return bestMatches((await target.observe(scope, progress)).nodes, description, purpose);
 }
 
 export async function resolve(target: Target, on: string, purpose: Purpose, progress: Progress): Promise<Resolved> {
   if (target.surface.describe().kind === "app")
-    throw new HandeyeError(`[${target.id}] is an app, which has actions and no elements; name one, as in a call step`);
+    throw new HandeyeError(
+      purpose === "read"
+        ? `there is no action ${quote(on, 80)} now; take a snapshot to see what is there`
+        : "it is an app, which has actions and no elements; use a call step",
+    );
   const id = idIn(on);
   if (id !== undefined) return byId(target, id);
 
   let near: UiNode[] = [];
+  let cut: string | undefined;
   for (const description of parseDescription(on)) {
     const matches = await matchesFor(target, description, purpose, progress);
     const [node, another] = matches.best;
@@ -77,10 +82,11 @@ export async function resolve(target: Target, on: string, purpose: Purpose, prog
     const words = node && fitsOnlyInPart(node, description.name) ? description.name : undefined;
     if (node) return { ...node, key: node.key as string, id: target.ids.idFor(node), words };
     if (near.length === 0) near = matches.near;
+    cut ??= matches.cut;
   }
   const hint =
     near.length > 0 ? `; close are ${listCandidates(target, near)}` : "; take a snapshot to see what is there";
-  throw new HandeyeError(`nothing fits ${quote(on, 80)}${hint}`);
+  throw new HandeyeError(`nothing fits ${quote(on, 80)}${cut ? `, though ${cut}` : ""}${hint}`);
 }
 
 /** Brings the element into view, and refuses unless it still means what it did. Gives it as it is now. */

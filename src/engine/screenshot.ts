@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { codeOf, HandeyeError, UsageError } from "../core/errors.ts";
@@ -90,7 +91,8 @@ async function areaFor(
   if (on !== undefined) {
     const element = await resolve(target, on, "read", progress);
     await confirm(target, element, progress);
-    return target.pixels.regionOf(element.key) ?? { key: element.key };
+    const seen = target.pixels.regionOf(element.key);
+    return seen ? { ...seen, keepsSize: true } : { key: element.key };
   }
   if (!region) return full ? "all" : "screen";
   return regionOfPicture(target, region);
@@ -108,7 +110,7 @@ async function save(file: string, picture: Picture): Promise<void> {
 export async function screenshot(
   target: Target,
   request: ScreenshotRequest,
-  { settings, progress }: Call,
+  { client, settings, progress }: Call,
 ): Promise<Screenshot> {
   const { surface } = target;
   if (!surface.capture) throw new HandeyeError(`[${target.id}] has no pixels. Use snapshot.`);
@@ -116,6 +118,8 @@ export async function screenshot(
   if (request.save !== undefined && !/\.png$/i.test(request.save))
     throw new UsageError("save takes a path that ends in .png.");
   let savedTo = request.save === undefined ? undefined : allowedPath(request.save, settings);
+  if (savedTo && existsSync(savedTo) && !settings.mayReplace && !client.savedPictures.has(savedTo))
+    throw new HandeyeError(`${quote(savedTo)} exists, and is not a picture that you have saved. Choose another name.`);
   target.checkAllowed();
 
   const patient = (): Progress => progress.allow(Math.max(progress.patienceMs, CAPTURE_MS));
@@ -142,6 +146,7 @@ export async function screenshot(
       savedTo,
       isOriginal ? picture : await withOverlay(await capture(UNLIMITED), overlay, UNLIMITED.maxBytes),
     );
+  if (savedTo) client.savedPictures.add(savedTo);
 
   const lines = [target.header, `screenshot ${picture.width}x${picture.height}, scale ${Number(scale.toFixed(3))}`];
   if (picture.isCut)

@@ -10,7 +10,7 @@ const MAX_TEXT = 1_000_000;
 export const jsonArgument = (longest: number): z.ZodType<string> =>
   z.preprocess((given) => (typeof given === "object" ? JSON.stringify(given) : given), z.string().max(longest));
 
-export const stepSchema = z.strictObject({
+const stepSchema = z.strictObject({
   do: z.enum(VERBS),
   on: z
     .string()

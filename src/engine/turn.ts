@@ -21,7 +21,7 @@ export async function inTurn<T>(target: Target, call: Call, work: (call: Call) =
       `[${target.id}] was opened without this HANDEYE_ALLOW_HOSTS. Use open with a url, which gives a new tab.`,
     );
   return target.exclusively(call.progress, () => {
-    if (target.surface.ended) throw new HandeyeError(`[${target.id}] ${target.surface.ended}. Use open with a url.`);
+    if (target.surface.ended) throw new HandeyeError(`[${target.id}] ${target.surface.ended}. Use open to go on.`);
     target.latestSettings = call.settings;
     // The time spent in the queue does not count against this call.
     return work({ ...call, progress: call.progress.allow(call.progress.patienceMs) });

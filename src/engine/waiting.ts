@@ -81,7 +81,9 @@ async function unmetParts(target: Target, { text, gone, url }: Condition, progre
   if (text !== undefined && (await countText(target, text, progress)).count === 0)
     unmet.push(`${quote(text, 80)} has not appeared`);
   if (gone !== undefined) {
-    const { matches, isOverlay } = await target.observe({ extent: "all", find: gone }, progress);
+    const { matches, isOverlay, cut } = await target.observe({ extent: "all", find: gone }, progress);
+    if (cut && !matches)
+      throw new HandeyeError(`Whether ${quote(gone, 80)} is gone cannot be told: ${cut}. Wait for a text to appear.`);
     if (matches || isOverlay) unmet.push(isOverlay ? "a dialog hides the page" : `${quote(gone, 80)} is still there`);
   }
   return unmet;
@@ -103,6 +105,8 @@ export async function waitFor(
 ): Promise<{ unmet: string[]; notes: string[] }> {
   const { surface } = target;
   const { text, gone, url } = condition;
+  const lacks = (what: string): HandeyeError => new HandeyeError(`[${target.id}] ${what}. Wait for a text instead.`);
+  if (url !== undefined && surface.describe().url === undefined) throw lacks("has no URL");
   const notes: string[] = [];
   let unmet: string[] = [];
   if ([text, gone, url].some((part) => part !== undefined)) {
@@ -114,12 +118,11 @@ export async function waitFor(
   } else if (!condition.until && !(await untilChanged(target, progress))) unmet.push("nothing has changed");
   if (unmet.length > 0 || !condition.until) return { unmet, notes };
 
-  const { kind } = surface.describe();
   if (condition.until === "idle") {
-    if (!surface.idle) throw new HandeyeError(`A ${kind} does not say when it is idle. Wait for a text instead.`);
+    if (!surface.idle) throw lacks("does not say when it is idle");
     return { unmet: (await surface.idle(progress)).map((work) => `it is not idle: ${work}`), notes };
   }
-  if (!surface.nextDownload) throw new HandeyeError(`A ${kind} has no downloads. Wait for a text instead.`);
+  if (!surface.nextDownload) throw lacks("has no downloads");
   const download = await surface.nextDownload(progress);
   if (download && !download.failed) return { unmet, notes: [download.outcome] };
   return { unmet: [download?.outcome ?? "no download has ended"], notes };

@@ -26,6 +26,7 @@ export interface CallOptions extends PublicCallOptions {
   answerWithinMs?: Request["answerWithinMs"];
   namedMacro?: Settings["namedMacro"];
   screenshot?: Settings["screenshot"];
+  mayReplace?: Settings["mayReplace"];
 }
 
 function closed(socket: Socket): Promise<unknown> {
@@ -47,7 +48,7 @@ export class HubConnection {
   call(
     tool: string,
     args: unknown = {},
-    { signal, caller = "library", answerWithinMs, onProgress, namedMacro, screenshot }: CallOptions = {},
+    { signal, caller = "library", answerWithinMs, onProgress, namedMacro, screenshot, mayReplace }: CallOptions = {},
   ): Promise<Reply> {
     if ((JSON.stringify(args)?.length ?? 0) > LARGEST_CALL) {
       const refusal = errorReply(
@@ -57,7 +58,7 @@ export class HubConnection {
     }
     const write = (id: number, given: Settings): ToHub => {
       const { browser = given.browser } = this;
-      const settings = { ...given, namedMacro, screenshot, browser: browser ?? undefined };
+      const settings = { ...given, namedMacro, screenshot, mayReplace, browser: browser ?? undefined };
       return { type: "call", id, caller, request: { tool, args, settings, answerWithinMs } };
     };
     return this.ask(write, { signal, onProgress }).then(({ browser = this.browser, ...reply }) => {
@@ -103,6 +104,7 @@ export class HubConnection {
 
   async close(): Promise<void> {
     const socket = await this.socket?.catch(() => undefined);
+    this.answerAll("The connection to Handeye was closed, which stopped the call. Whether it took effect is unknown.");
     if (socket) await closed(socket.destroy());
   }
 
@@ -150,10 +152,13 @@ export class HubConnection {
 
   private onLost(): void {
     this.socket = undefined;
-    const reply = errorReply(
+    this.answerAll(
       "Handeye's hub ended during the call, and its tabs with it. Whether the call took effect is unknown. Use open to go on.",
     );
-    for (const { resolve } of this.waiting.values()) resolve(reply);
+  }
+
+  private answerAll(error: string): void {
+    for (const { resolve } of this.waiting.values()) resolve(errorReply(error));
   }
 }
 

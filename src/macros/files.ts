@@ -64,14 +64,23 @@ export class Files {
   writableDataFile(name: string, from: Macro, isAppending: boolean): string {
     const isSought = isAppending || isPath(name) || this.used.has(name) || this.downloaded.has(name);
     const file = isSought ? this.dataFile(name, from) : this.inData(name);
-    const isInData = file.startsWith(this.folderOf("csv") + path.sep);
-    if (!isInData && !WRITABLE_OUTSIDE.test(file))
+    if (!this.isInData(file) && !WRITABLE_OUTSIDE.test(file))
       throw new HandeyeError(
         `outside its data folder a script writes only .csv, .tsv, .txt and .log files, which ${quote(file)} is not`,
       );
     if (from.owner === "agent" && this.store.of(file)?.owner === "user")
       throw new HandeyeError(`${quote(file)} lies among the user's macros; write to another name`);
     return file;
+  }
+
+  /** It lies outside the data folder, and this run has had nothing to do with it. */
+  isStrangers(file: string): boolean {
+    const known = [...this.used.values(), ...this.downloaded.values()];
+    return isFile(file) && !this.isInData(file) && !known.includes(file);
+  }
+
+  private isInData(file: string): boolean {
+    return file.startsWith(this.folderOf("csv") + path.sep);
   }
 
   private inData(name: string): string {

@@ -60,7 +60,7 @@ export function readMacro(stored: Stored): Macro {
 export const isPath = (name: string): boolean => /^(\.{1,2}|~)[\\/]/.test(name) || path.isAbsolute(name);
 
 /** A file beside a macro may be read if it is in the store, in the roots, or under the macro that the user has named. */
-export function besideMacro(from: Macro, name: string, settings: Settings): Stored | undefined {
+function besideMacro(from: Macro, name: string, settings: Settings): Stored | undefined {
   const file = from.file && path.resolve(path.dirname(from.file), name);
   if (!file || !isFile(file)) return undefined;
   const stored = new Store(settings.home).of(file);

@@ -1,9 +1,13 @@
 /** Serves MCP over Streamable HTTP. There are no sessions to lose: a client's token keys its state. */
 
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import { watchFile } from "node:fs";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import { hostHeaderValidation, toNodeHandler } from "@modelcontextprotocol/node";
-import { createMcpHandler } from "@modelcontextprotocol/server";
+import { isIPv6 } from "node:net";
+import path from "node:path";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler, validateHostHeader } from "@modelcontextprotocol/server";
 import { codeOf, HandeyeError, messageOf } from "../core/errors.ts";
 import { HubConnection, LARGEST_CALL } from "../hub/connection.ts";
 import { mcpServerFor } from "./server.ts";
@@ -19,6 +23,9 @@ export interface HttpOptions {
 
 /** So that a call which is somewhat too large gets our own refusal. */
 const maxRequestBodySize = 2 * LARGEST_CALL;
+
+const SESSION = "mcp-session-id";
+const REMOVAL_CHECK_MS = 500;
 
 function refuse(response: ServerResponse, status: number, message: string, headers?: Record<string, string>): void {
   response.writeHead(status, { "content-type": "application/json", connection: "close", ...headers });
@@ -37,7 +44,10 @@ class HttpClient {
     private readonly idleMs: number,
   ) {
     const calls = new Map();
-    const handler = createMcpHandler(() => mcpServerFor(this.hub, { name, calls }), { maxRequestBodySize });
+    const handler = createMcpHandler(
+      ({ requestInfo }) => mcpServerFor(this.hub, { name, calls, connection: requestInfo?.headers.get(SESSION) ?? "" }),
+      { maxRequestBodySize },
+    );
     this.serve = toNodeHandler(handler, { maxRequestBodySize });
   }
 
@@ -47,6 +57,9 @@ class HttpClient {
     response.once("close", () => {
       if (--this.openRequests === 0) this.expiry = setTimeout(() => this.close(), this.idleMs);
     });
+    // A client of the old protocol sends this back, which is all that it is for. Its first request names no version.
+    if (!request.headers["mcp-protocol-version"] && !request.headers[SESSION])
+      response.setHeader(SESSION, randomUUID());
     await this.serve(request, response);
   }
 
@@ -57,24 +70,43 @@ class HttpClient {
 
 export async function serveHttp(home: string, { host, port, allowHost, idleMinutes }: HttpOptions): Promise<Server> {
   const names = ["localhost", "127.0.0.1", "::1", host, ...allowHost];
-  const hasKnownHost = hostHeaderValidation(
-    names.map((name) => (name.includes(":") ? `[${name}]` : name.toLowerCase())),
-  );
+  const hostnames = names.map((name) => (isIPv6(name) ? `[${name}]` : name.replace(/:\d+$/, "")).toLowerCase());
   const clients = new Map<string, HttpClient>();
 
   /** The file is read each time, so that a token stops working as it is removed. */
+  const validTokens = (): Map<string, Token> => {
+    const tokens = new Map(
+      tokenStore(home)
+        .read()
+        .map((token) => [token.hash, token]),
+    );
+    for (const [hash, client] of clients) if (!tokens.has(hash) && clients.delete(hash)) client.close();
+    return tokens;
+  };
+  // Work that is running must end too. A damaged file is reported with the next request.
+  watchFile(
+    path.join(home, "tokens.json"),
+    { interval: REMOVAL_CHECK_MS, persistent: false },
+    () =>
+      void Promise.resolve()
+        .then(validTokens)
+        .catch(() => {}),
+  );
+
   const clientOf = ({ headers }: IncomingMessage): HttpClient | undefined => {
-    const tokens = tokenStore(home).read();
-    const tokenWith = (hash: string): Token | undefined => tokens.find((token) => token.hash === hash);
-    for (const [hash, client] of clients) if (!tokenWith(hash) && clients.delete(hash)) client.close();
-    const token = tokenWith(hashOf(/^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1] ?? ""));
+    const token = validTokens().get(hashOf(/^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1] ?? ""));
     if (token && !clients.has(token.hash)) clients.set(token.hash, new HttpClient(token.name, idleMinutes * 60_000));
     return token && clients.get(token.hash);
   };
 
   const handle = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     const { origin, host: asked } = request.headers;
-    if (!hasKnownHost(request, response)) return;
+    if (!validateHostHeader(asked, hostnames).ok)
+      return refuse(
+        response,
+        403,
+        "Handeye is not served under that name. The user adds one with: handeye mcp --http --allow-host NAME",
+      );
     // We serve no page, so no page has our own origin.
     if (origin !== undefined && origin !== `http://${asked}`)
       return refuse(response, 403, "Web pages may not use Handeye.");

@@ -39,29 +39,34 @@ function progressFor({ mcpReq }: ServerContext): ((message: string) => void) | u
 /** A client over HTTP, where each of its messages meets a server of its own. */
 export interface Remote {
   name: string;
-  /** Its running calls, by their ids. */
-  calls: Map<unknown, AbortController>;
+  /** Tells its connections apart, each of which counts its requests from the start. */
+  connection: string;
+  /** Its running calls. */
+  calls: Map<string, AbortController>;
 }
 
 export function mcpServerFor(hub: HubConnection, remote?: Remote): Server {
   const { tools, instructions }: Listing = JSON.parse(TOOL_LISTING);
   const server = new Server({ name: "handeye", version: VERSION }, { capabilities: { tools: {} }, instructions });
+  const keyOf = (id: unknown): string => `${remote?.connection} ${id}`;
   server.setRequestHandler("tools/list", () => ({ tools }));
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     const { id, signal } = context.mcpReq;
     const cancelling = new AbortController();
-    remote?.calls.set(id, cancelling);
+    remote?.calls.set(keyOf(id), cancelling);
     const options = {
       signal: AbortSignal.any([signal, cancelling.signal]),
       caller: `mcp:${remote?.name ?? nameOf(server, context)}#${process.pid}`,
       answerWithinMs: ANSWER_WITHIN_MS,
       onProgress: progressFor(context),
     };
-    return toResult(await hub.call(params.name, params.arguments, options).finally(() => remote?.calls.delete(id)));
+    return toResult(
+      await hub.call(params.name, params.arguments, options).finally(() => remote?.calls.delete(keyOf(id))),
+    );
   });
   if (remote)
     server.setNotificationHandler("notifications/cancelled", ({ params }) =>
-      remote.calls.get(params.requestId)?.abort(),
+      remote.calls.get(keyOf(params.requestId))?.abort(),
     );
   return server;
 }

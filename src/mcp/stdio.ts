@@ -7,6 +7,6 @@ export function serveOnStdio(): void {
   const hub = new HubConnection();
   // The SDK hangs up on a message that overflows it, so a call which is too large must still fit.
   const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: 8 * LARGEST_CALL });
-  serveStdio(() => mcpServerFor(hub), { transport });
+  serveStdio(() => mcpServerFor(hub), { transport, onerror: (error) => console.error(`handeye: ${error.message}`) });
   process.stdin.on("close", () => void hub.close()).on("end", () => void hub.close());
 }

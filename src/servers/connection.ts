@@ -35,7 +35,7 @@ export interface RequestOptions {
   timeout: number;
 }
 
-export const optionsOf = ({ signal, remainingMs }: Progress): RequestOptions => ({ signal, timeout: remainingMs + 1 });
+const optionsOf = ({ signal, remainingMs }: Progress): RequestOptions => ({ signal, timeout: remainingMs + 1 });
 
 export function textIn({ content }: CallToolResult): string {
   return content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");

@@ -37,7 +37,7 @@ export function nameOf(server: SavedServer): string {
   return "url" in server && !server.name ? showAddress(server.url) : server.name;
 }
 
-export function isUnauthorized(error: unknown): boolean {
+function isUnauthorized(error: unknown): boolean {
   if (error instanceof ProtocolError) return false;
   const kinds = [UnauthorizedError, OAuthError, OAuthClientFlowError, InsufficientScopeError];
   return kinds.some((kind) => error instanceof kind) || statusOf(error) === 401 || statusOf(error) === 403;

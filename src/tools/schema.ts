@@ -63,6 +63,11 @@ function explain(issue: z.core.$ZodIssue, schema: PlainSchema): string {
       .join(", ")}; its arguments are ${known}`;
   }
   if (issue.code === "invalid_value") return `${path} must be one of ${issue.values.join(", ")}`;
+  if (issue.code === "too_big") {
+    const most = issue.maximum.toLocaleString("en");
+    if (typeof issue.input === "number") return `${path} may be ${most} at most`;
+    return `${path} may have ${most} ${Array.isArray(issue.input) ? "entries" : "characters"} at most, so shorten it, or split the work over several calls`;
+  }
   if (issue.code !== "invalid_type") return `${path}: ${issue.message.toLowerCase()}`;
   const wanted = { object: "a JSON object", array: "a JSON array", int: "a whole number", boolean: "true or false" }[
     issue.expected as string

@@ -1,9 +1,21 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import { CHANNELS } from "../core/surface.ts";
+import type { Call } from "../engine/client.ts";
 import { snapshot as takeSnapshot } from "../engine/looking.ts";
 import { searchScreen } from "../engine/patterns.ts";
+import { readableFile } from "../engine/policy.ts";
+import { isPath } from "../macros/source.ts";
+import { Store } from "../macros/store.ts";
 import { defineTool, joinLines, noteLines, onTarget, targetArgument } from "./tool.ts";
+
+/** A file, or else an image in the store of macros. */
+function imageFile(given: string, { settings }: Call): string {
+  const isName = !isPath(given) && !existsSync(path.resolve(settings.cwd, given));
+  return (isName && new Store(settings.home).find(given, [".png"])?.file) || readableFile(given, settings);
+}
 
 export const snapshot = defineTool({
   name: "snapshot",
@@ -30,7 +42,11 @@ export const snapshot = defineTool({
       throw new UsageError("image and color each go alone, or with within.");
     return onTarget(call, wanted, async (target, turn) => {
       const view = isSearch
-        ? await searchScreen(target, { image, color, within: request.within }, turn)
+        ? await searchScreen(
+            target,
+            { image: image === undefined ? undefined : imageFile(image, turn), color, within: request.within },
+            turn,
+          )
         : await takeSnapshot(target, request, turn.progress);
       return {
         text: joinLines(view, noteLines(target.takeNotes())),

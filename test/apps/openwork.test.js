@@ -92,7 +92,7 @@ describe.each([1, 2])("version %i", (version) => {
     [call("open session"), "there are session.open, "],
     [call("session.open", { sessionId: "x".repeat(130_000) }), "an app takes 128000 characters"],
     [{ do: "click", on: "Stop the run" }, "has actions and no elements"],
-    [{ do: "press", text: "Enter" }, "an app takes only call steps"],
+    [{ do: "press", text: "Enter" }, "has actions and no elements"],
   ])("a wrong step is not sent: %#", async (step, words) => {
     const reply = await agent.act(step);
     expect(reply.text).toMatch(/^1\. .*: failed \(not delivered: /);

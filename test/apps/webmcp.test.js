@@ -100,7 +100,7 @@ test("tools come and go with the page's word, and all go with a navigation", asy
   expect((await web.act(click("Forget"))).text).toContain('- action undo() "Does undo"');
   const left = await web.act(call("leave"), call("leave"));
   expect(left.text).toMatch(
-    /^1\. call leave: changed\n2\. call leave: failed .*declares no action.*\n.*\nheading "Thanks"$/,
+    /^1\. call leave: changed\n2\. call leave: failed .*there is no action.*\n.*\nheading "Thanks"$/,
   );
 });
 

@@ -50,7 +50,7 @@ async function statusOf(headers, pathname = "/mcp") {
 
 beforeAll(async () => {
   [user, site] = [createUser(), await startSite()];
-  server = await serve("--allow-host", "Host.Docker.Internal");
+  server = await serve("--allow-host", "Host.Docker.Internal:47822");
   page = site.page(`<title>Shop</title><button onclick="report('hit')">Hit</button>`);
 });
 beforeEach(() => site.forget());
@@ -102,6 +102,26 @@ test.each([true, false])("progress arrives, and a cancelled call stops (old clie
     await sleep(300);
     expect(site.reports).toEqual([]);
   });
+});
+
+test("a cancel ends the call of its own connection, and a removed token ends all", async () => {
+  const token = await tokenFor("twice");
+  const [first, second] = [await connect(token, { isOld: true }), await connect(token, { isOld: true })];
+  const [stopping, started] = [new AbortController(), new Set()];
+  const sleeper = (call, signal) =>
+    call(
+      "run_macro",
+      { script: "for (;;) { uiv.log(1); uiv.sleep(0.1) }" },
+      { signal, onprogress: () => started.add(call) },
+    );
+  const cancelled = expect(sleeper(first, stopping.signal)).rejects.toThrow();
+  await expect.poll(() => started.size, { timeout: 10_000 }).toBe(1);
+  const other = sleeper(second);
+  await expect.poll(() => started.size, { timeout: 10_000 }).toBe(2);
+  stopping.abort();
+  await cancelled;
+  await user.cli(["token", "remove", "twice"]);
+  expect((await other).text).toContain("The connection to Handeye was closed");
 });
 
 test("an idle client loses its targets and nothing else, and a port in use is explained", async () => {

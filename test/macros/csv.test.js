@@ -79,3 +79,12 @@ test("text is written and read, and a name that two files have is refused", asyn
   expect(await web.failure(`uiv.text.read("twice.txt")`)).toContain("is both");
   expect(await web.value(`return uiv.text.read("./twice.txt")`)).toBe("other");
 });
+
+test("an agent's script writes over a file that it has not read only when it says so", async () => {
+  const file = `${web.user.cwd}/requirements.txt`;
+  put(file, "flask");
+  expect(await web.failure(`uiv.text.write("./requirements.txt", "x")`)).toContain("add { replace: true }");
+  expect(readFileSync(file, "utf8")).toBe("flask");
+  await web.value(`uiv.text.write("./requirements.txt", "x", { replace: true })`);
+  expect(readFileSync(file, "utf8")).toBe("x");
+});

@@ -199,3 +199,21 @@ describe("the other pointer verbs", () => {
     expect((await web.act({ do: "scroll", on: "Line 150" })).text).toContain('"Line 151"');
   });
 });
+
+test("a control past parts that are laid out only when near is hit at the first try", async () => {
+  const section = `<section style="content-visibility: auto">${"<p>Text</p>".repeat(20)}</section>`;
+  await web.show(`${section.repeat(60)}<button>Dead</button><button onclick="report('hit')">Last</button>`);
+  expect(verdicts(await web.act(click("Dead")))).toEqual(["no_change"]);
+  await web.act({ do: "reload" }, { do: "scroll", text: "top" });
+  expect(verdicts(await web.act(click("Last")))).toEqual(["changed"]);
+  expect(web.reports).toEqual(["hit"]);
+});
+
+test("what lies past the limit of nesting is not taken to be gone", async () => {
+  await web.show(`${"<div>".repeat(410)}<button>Loading</button>`);
+  expect(await web.call("wait", { gone: "Loading" })).toMatchObject({
+    isError: true,
+    text: expect.stringMatching(/cannot be told.*400 levels/),
+  });
+  expect((await web.act(click("Loading"))).text).toContain("400 levels");
+});

@@ -222,3 +222,13 @@ describe("upload", () => {
     expect(web.reports).toEqual([]);
   });
 });
+
+test("a text of 20,000 lines reaches a text area whole, and an editor refuses it at once", async () => {
+  const text = `${"a line\r\n".repeat(20_000)}the end 🙂`;
+  await web.show(
+    `<textarea aria-label=Big oninput="report(value)">old</textarea><div contenteditable role=textbox aria-label=Rich></div>`,
+  );
+  expect(verdicts(await web.act(type("Big", text)))).toEqual(["matched"]);
+  await expect.poll(() => web.reports.at(-1) === text.replaceAll("\r", "")).toBe(true);
+  expect((await web.act(type("Rich", text))).text).toContain("not delivered: this field takes 1000 lines in a step");
+});

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { PNG } from "pngjs";
 import { expect, test } from "vitest";
@@ -79,4 +79,13 @@ test("save stays inside the roots, links resolved", async () => {
   for (const save of ["../out.png", "up/out.png", "dangling.png", "notes.txt"])
     expect((await web.call("screenshot", { save })).isError).toBe(true);
   expect(existsSync(path.join(root, "out.png"))).toBe(false);
+});
+
+test("an agent's picture replaces its own, and no other file", async () => {
+  const logo = `${web.user.cwd}/logo.png`;
+  writeFileSync(logo, "the user's");
+  await web.show("<h1>Hello</h1>");
+  expect((await web.call("screenshot", { save: "logo.png" })).text).toContain("Choose another name");
+  expect(readFileSync(logo, "utf8")).toBe("the user's");
+  for (const _time of [1, 2]) expect((await web.call("screenshot", { save: "own.png" })).isError).toBe(false);
 });

@@ -1,10 +1,8 @@
 import type { Command } from "commander";
 import { quote } from "../../core/text.ts";
-import { homeOf } from "../../hub/settings.ts";
 import { type SavedServer, savedServer, serverStore, showAddress } from "../../servers/store.ts";
+import { home } from "../home.ts";
 import { print } from "../output.ts";
-
-export const home = (): string => homeOf(process.env, process.cwd());
 
 /** With no credential in it. */
 function summaryOf(server: SavedServer): { name: string; url?: string; command?: string[]; signedIn?: boolean } {

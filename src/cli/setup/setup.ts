@@ -6,7 +6,8 @@ import { codeOf, messageOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { readUserFile } from "../../engine/user-file.ts";
 import { forgetSession, recordSession } from "../../hub/login-session.ts";
-import { homeOf, readSettings } from "../../hub/settings.ts";
+import { readSettings } from "../../hub/settings.ts";
+import { home } from "../home.ts";
 import { EXIT } from "../output.ts";
 import { type ClientConfig, installedClients, type Launch } from "./clients.ts";
 import { howToLoad, removeExtension, writeExtension } from "./extension.ts";
@@ -23,7 +24,7 @@ interface SetupOptions {
 /** Absolute paths, since a client that starts from the desktop has no shell's PATH. */
 function ourLaunch(): Launch {
   const cli = realpathSync(fileURLToPath(new URL("./cli.js", import.meta.url)));
-  const env: Launch["env"] = process.env.HANDEYE_HOME ? { HANDEYE_HOME: homeOf(process.env, process.cwd()) } : {};
+  const env: Launch["env"] = process.env.HANDEYE_HOME ? { HANDEYE_HOME: home() } : {};
   return { command: process.execPath, args: [cli, "mcp"], env };
 }
 
@@ -57,13 +58,13 @@ function update(
 }
 
 function prepareDesktop({ dryRun = false, remove, ocr, ocrLanguage = [] }: SetupOptions): void {
-  const home = homeOf(process.env, process.cwd());
+  const folder = home();
   if (remove) {
-    if (!dryRun) forgetSession(home);
+    if (!dryRun) forgetSession(folder);
     return;
   }
   if (process.platform === "linux" && !dryRun) {
-    const isRecorded = recordSession(home, process.env);
+    const isRecorded = recordSession(folder, process.env);
     console.log(
       `Desktop: ${isRecorded ? "recorded, since clients do not pass its address on" : "none here; to drive windows, run setup again from a terminal on the desktop"}`,
     );
@@ -79,9 +80,9 @@ function prepareDesktop({ dryRun = false, remove, ocr, ocrLanguage = [] }: Setup
       return false;
     }
   };
-  if (ocr) attempt("PP-OCR", () => installPaddle(home, dryRun));
+  if (ocr) attempt("PP-OCR", () => installPaddle(folder, dryRun));
   for (const code of ocrLanguage) {
-    if (!attempt(`OCR language ${quote(code, 20)}`, () => installLanguage(home, code, dryRun)))
+    if (!attempt(`OCR language ${quote(code, 20)}`, () => installLanguage(folder, code, dryRun)))
       process.exitCode = EXIT.failed;
   }
 }
@@ -89,7 +90,12 @@ function prepareDesktop({ dryRun = false, remove, ocr, ocrLanguage = [] }: Setup
 async function prepareExtension({ dryRun, remove }: SetupOptions): Promise<void> {
   if (dryRun) return void console.log(`Extension: would be ${remove ? "removed" : "written and paired"}`);
   const settings = readSettings(process.env, process.cwd());
-  if (remove) return removeExtension(settings.home);
+  if (remove) {
+    removeExtension(settings.home);
+    return void console.log(
+      "Extension: deleted, with its pairing; remove it in the browser too. Your macros, secrets and logins stay",
+    );
+  }
   await writeExtension(settings);
   console.log(howToLoad(settings.home));
 }

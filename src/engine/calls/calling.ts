@@ -18,13 +18,14 @@ const NAMES_LISTED = 8;
 class Misfit extends HandeyeError {}
 
 function unknownAction(actions: DeclaredAction[], on: string): string {
-  if (actions.length === 0) return "it declares no action now; take a snapshot to see what is there";
+  const missing = `there is no action ${quote(on, 80)} now`;
+  if (actions.length === 0) return `${missing}, nor any other; use click and type, or see list_targets for an app`;
   const words = fold(on).match(/[\p{L}\p{N}]+/gu) ?? [];
   const likeness = ({ name, summary }: DeclaredAction): number =>
     words.filter((word) => fold(`${name} ${summary.slice(0, 200)}`).includes(word)).length;
   const closest = actions.toSorted((a, b) => likeness(b) - likeness(a)).slice(0, NAMES_LISTED);
   const names = closest.map(({ name }) => showName(name)).join(", ");
-  return `there is no action ${quote(on, 80)} now; there ${actions.length > 1 ? "are" : "is"} ${names}${actions.length > closest.length ? " and more" : ""}`;
+  return `${missing}; there ${actions.length > 1 ? "are" : "is"} ${names}${actions.length > closest.length ? " and more" : ""}`;
 }
 
 async function checkedArguments({ args, values }: Step, action: DeclaredAction): Promise<JsonObject> {
@@ -36,10 +37,8 @@ async function checkedArguments({ args, values }: Step, action: DeclaredAction):
 }
 
 async function chosen(attempt: Attempt, step: Step, mayBeAsSeen: boolean): Promise<[DeclaredAction, JsonObject]> {
-  const { id, surface, calls } = attempt.target;
-  const actions = await surface.actions?.(attempt.progress.allow(attempt.progress.patienceMs), mayBeAsSeen);
-  if (!actions)
-    throw new HandeyeError(`[${id}] declares no actions; use click and type, or see list_targets for an app`);
+  const { surface, calls } = attempt.target;
+  const actions = (await surface.actions?.(attempt.progress.allow(attempt.progress.patienceMs), mayBeAsSeen)) ?? [];
   const action = actionNamed(actions, step.on as string);
   if (!action) throw new Misfit(unknownAction(actions, step.on as string));
   const { name, isDisabled, whyDisabled } = action;

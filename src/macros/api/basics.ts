@@ -9,7 +9,7 @@ import { type Api, define, duration, LONGEST_WAIT_S, name, options, ownData, tex
 import { readClipboard, writeClipboard } from "./clipboard.ts";
 
 const LONGEST_LINE = 3000;
-export const LARGEST_DATA = 1_000_000;
+const LARGEST_DATA = 1_000_000;
 const MOST_VARIABLES = 1000;
 const UNITS: Record<string, number> = { "": 1, ms: 1, s: 1000, m: 60_000 };
 const TONES: Record<string, string> = { green: "#17663a", red: "#a31d1d" };

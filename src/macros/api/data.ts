@@ -17,7 +17,9 @@ import { type Api, define, name, options, ownData, text } from "./call.ts";
 const LARGEST_FILE = 10_000_000;
 const MOST_WRITTEN = 200_000_000;
 
-const csvOptions = options({ delimiter: z.string().length(1) });
+const delimiter = z.string().length(1);
+const replace = z.boolean();
+const csvOptions = options({ delimiter });
 const shelf = options({ store: z.enum(SHELVES) });
 const rows = z.array(z.array(z.unknown()));
 
@@ -41,9 +43,18 @@ function read(session: Session, given: string): string {
 }
 
 /** `contentFor` is given what the file holds, if that is text. */
-function write(session: Session, given: string, isAppending: boolean, contentFor: (old: string) => string): void {
+function write(
+  session: Session,
+  given: string,
+  { isAppending = false, replace = false },
+  contentFor: (old: string) => string,
+): void {
   const { files } = session.shared;
   const file = files.writableDataFile(given, session.program.main, isAppending);
+  if (session.isAgents && !isAppending && !replace && files.isStrangers(file))
+    throw new HandeyeError(
+      `${quote(file)} exists, and this run has not read it; to write over it, add { replace: true }`,
+    );
   const old =
     isFile(file) && (isAppending || /\.csv$/i.test(file))
       ? isAppending
@@ -103,7 +114,7 @@ const exportFile = define([name, shelf], (session, given, where) => {
 const append = define(
   [name, z.union([rows, z.array(z.unknown()).transform((row) => [row])]), csvOptions],
   (session, given, added, { delimiter }) =>
-    write(session, withExtension(given, ".csv"), true, (old) => {
+    write(session, withExtension(given, ".csv"), { isAppending: true }, (old) => {
       if (old === "") return csvFile(added, delimiter ?? ",");
       const lineEnd = old.includes("\r\n") ? "\r\n" : "\n";
       return (/[\r\n]$/.test(old) ? "" : lineEnd) + csvLines(added, delimiter ?? delimiterOf(old, given), lineEnd);
@@ -118,15 +129,15 @@ export const DATA: Api = {
       return table;
     }),
   ),
-  "csv.write": define([name, rows, csvOptions], (session, given, all, { delimiter }) =>
-    write(session, withExtension(given, ".csv"), false, (old) => csvFile(all, delimiter ?? delimiterKept(old))),
+  "csv.write": define([name, rows, options({ delimiter, replace })], (session, given, all, how) =>
+    write(session, withExtension(given, ".csv"), how, (old) => csvFile(all, how.delimiter ?? delimiterKept(old))),
   ),
   "csv.append": append,
   "csv.exists": define([name], (session, given) => isFile(fileOf(session, withExtension(given, ".csv")))),
   "csv.list": define([], ({ shared }) => shared.files.list(["csv"])),
   "text.read": ownData(define([name], (session, given) => read(session, withExtension(given, ".txt")))),
-  "text.write": define([name, text], (session, given, content) =>
-    write(session, withExtension(given, ".txt"), false, () => content),
+  "text.write": define([name, text, options({ replace })], (session, given, content, how) =>
+    write(session, withExtension(given, ".txt"), how, () => content),
   ),
   "files.list": define([shelf], ({ shared }, where) => shared.files.list(shelvesOf(where))),
   "files.exists": define(

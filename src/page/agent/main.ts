@@ -52,7 +52,8 @@ const methods = {
   boxOf: (key: string): Rect => boxOf(elementOf(key)),
   /** Where the viewport lies in the document, and the document's size. */
   layout(): { view: Rect; width: number; height: number; pixelRatio: number; corner: Point } {
-    const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+    // A document of which nothing has arrived yet has no element.
+    const { scrollWidth = 0, scrollHeight = 0 } = document.scrollingElement ?? document.documentElement ?? {};
     const view = { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight };
     const border = (outerWidth - innerWidth) / 2;
     const corner = { x: screenX + border, y: screenY + outerHeight - innerHeight - border };

@@ -70,7 +70,7 @@ export class App implements Surface {
   }
 
   async observe({ extent, find, channel }: Scope, progress: Progress): Promise<Observation> {
-    if (channel) throw new HandeyeError("An app is read through its bridge. Leave out channel.");
+    if (channel) throw new HandeyeError("It is read through its bridge. Leave out channel.");
     const { run, state, isOld } = await this.read(progress);
     const omissions = isOld ? [`the app does not answer while ${run.owed} is pending; this is its last state`] : [];
     const view = { ...this.describe(), document: String(run.serial), actions: state.actions, omissions };
@@ -99,7 +99,7 @@ export class App implements Surface {
 
   /** The action must come from the latest `actions`. */
   async perform(step: Action, progress: Progress): Promise<Receipt> {
-    if (step.do !== "call") throw new HandeyeError("an app takes only call steps; its snapshot lists the actions");
+    if (step.do !== "call") throw new HandeyeError("it is an app, which has actions and no elements; use a call step");
     const run = this.run as Run;
     const action = step.action as AppAction;
     progress.throwIfCancelled();

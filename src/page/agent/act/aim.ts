@@ -128,19 +128,39 @@ export function aimThrough(frame: Element, inner: Point): Point {
   return point;
 }
 
+/** With `content-visibility: auto`, parts get their real size a few frames after a scroll has brought them near. */
+let laysOutLazily = false;
+addEventListener(
+  "contentvisibilityautostatechange",
+  () => {
+    laysOutLazily = true;
+  },
+  { capture: true, once: true },
+);
+const LAZY_LAYOUT = { rounds: 8, frames: 3 };
+
+const isSamePlace = (one: Point, other: Point): boolean => one.x === other.x && one.y === other.y;
+
 /** Scrolls until the element can be reached. Says whether anything moved. */
 export async function bringIntoView(element: Element, wholly: boolean): Promise<boolean> {
   if (!wholly && freeSpotOn(element)) return false;
   const before = boxOf(element);
   const drawn = [element, ...labelsOf(element)].find((candidate) => boxesOf(candidate).length > 0) ?? element;
-  const hasMoved = await whileScrollingOurselves(async () => {
+  const scrollThere = (): Rect => {
     drawn.scrollIntoView({ block: wholly ? "nearest" : "center", inline: "nearest", behavior: "instant" });
     if (wholly && !freeSpotOn(element))
       drawn.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-    const after = boxOf(element);
-    const moved = after.x !== before.x || after.y !== before.y;
+    return boxOf(element);
+  };
+  const hasMoved = await whileScrollingOurselves(async () => {
+    const moved = !isSamePlace(scrollThere(), before);
     // A virtual list gives its rows new content in the frame after a scroll.
     if (moved) await nextFrame();
+    for (let round = 0; moved && laysOutLazily && round < LAZY_LAYOUT.rounds; round++) {
+      const placed = scrollThere();
+      for (let frame = 0; frame < LAZY_LAYOUT.frames; frame++) await nextFrame();
+      if (isSamePlace(boxOf(element), placed)) break;
+    }
     return moved;
   });
   // What covers it may be on its way out, or it may itself be sliding in.

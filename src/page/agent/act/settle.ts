@@ -19,7 +19,7 @@ const BUSY_CHECK_MS = 50;
 let onQuiet: (() => void) | undefined;
 answer("quiet", () => void onQuiet?.());
 
-export function trackerStatus(): TrackerStatus {
+function trackerStatus(): TrackerStatus {
   return ask("status") ?? NO_TRACKER;
 }
 

@@ -18,13 +18,22 @@ import { boxesFrom, isTextField, takesText, textIn } from "../see/text-fields.ts
 import { aimAt, aimAtWords, bringIntoView } from "./aim.ts";
 import { focus, isPicker, readText, requireFocusOn, type Staged, stageOptions, stagePicker } from "./editing.ts";
 import { readNode } from "./guard.ts";
+import { goesInBulk, placeAllButLast } from "./many-lines.ts";
 import { scroll } from "./scrolling.ts";
 import { untilQuiet } from "./settle.ts";
 import { type Canvases, type InputKind, StepWatch, type WatchReport } from "./watch.ts";
 
 /** How the text or choice is to be entered. */
 export type EditPlan =
-  | { by: "keys" | "insertion"; hearsKeys: boolean; selectAllFirst: boolean; isEmpty: boolean; hasNoField?: boolean }
+  | {
+      by: "keys" | "insertion";
+      hearsKeys: boolean;
+      selectAllFirst: boolean;
+      isEmpty: boolean;
+      hasNoField?: boolean;
+      /** This many characters at the text's start are in the field already. */
+      placed?: number;
+    }
   | { by: "staging"; nudge?: [string, string] };
 
 /** An input mask places the caret just after the focus, and would undo a selection made before that. */
@@ -136,6 +145,7 @@ export async function beginTyping(key: string | undefined, text: string, isSecre
   if (field instanceof HTMLInputElement && /[\r\n]/.test(text)) {
     throw new HandeyeError("a one-line field takes no line end; leave it out, and to send the form, press Enter");
   }
+  const isInBulk = !isSecret && goesInBulk(field, text);
   if (isPicker(field) && isSecret) throw new HandeyeError(`a ${field.type} field takes no secret`);
   if (isPicker(field)) return beginStaging(field, () => stagePicker(field, text));
 
@@ -163,6 +173,7 @@ export async function beginTyping(key: string | undefined, text: string, isSecre
     hearsKeys: hearsKeys(field),
     selectAllFirst: replaces && !isTextField(field),
     isEmpty: !replaces || (isTextField(field) && field.value === "" && !field.validity.badInput),
+    placed: isInBulk ? placeAllButLast(field as HTMLTextAreaElement, text) : undefined,
   };
 }
 

@@ -36,6 +36,7 @@ export interface FrameView {
   more?: More;
   matches?: number;
   omissions: string[];
+  cut?: string;
 }
 
 interface Look {
@@ -152,7 +153,8 @@ function viewOf(scope: FrameScope): FrameView {
   const isScreen = scope.extent === "screen" && scope.within === undefined;
   const look = lookAt(scope);
   const view: FrameView = { title: document.title, nodes: [], omissions: [] };
-  if (look.isCut) view.omissions.push(`what lies past ${MAX_ELEMENTS} elements or ${MAX_DEPTH} levels is left out`);
+  if (look.isCut) view.cut = `what lies past ${MAX_ELEMENTS} elements or ${MAX_DEPTH} levels is left out`;
+  if (view.cut) view.omissions.push(view.cut);
   if (look.isBlocked) view.omissions.push("the dialog blocks the rest of the page");
   else if (isScreen) view.more = moreIn(document.scrollingElement ?? document.documentElement, { x: true, y: true });
 

@@ -2,7 +2,7 @@ import { keyCatcherOf } from "./code-editors.ts";
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
 
-export const CONTROL_ROLES = words(`button link checkbox radio switch textbox searchbox combobox slider spinbutton
+const CONTROL_ROLES = words(`button link checkbox radio switch textbox searchbox combobox slider spinbutton
   option tab menuitem menuitemcheckbox menuitemradio treeitem`);
 
 /** The other roles that we give a meaning. Any that is in neither list is ignored, so a page cannot invent one. */

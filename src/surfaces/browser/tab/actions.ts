@@ -102,7 +102,7 @@ async function edit(run: StepRun, world: World, begin: () => Promise<EditPlan>, 
     await run.watchPixels();
   }
   await run.deliver(async () => {
-    if (plan.by !== "staging") return enterText(run, text, plan);
+    if (plan.by !== "staging") return enterText(run, text.slice(plan.placed), plan);
     await Promise.all(plan.nudge?.map((key) => pressKey(run.parts.session, key)) ?? []);
     if (await world.call("announceStaged")) run.channel = "dom (script)";
   }, text.length > BULKY_TEXT);

@@ -56,7 +56,10 @@ export async function capture(parts: TabParts, { area: wanted, maxSide, maxBytes
     throw new HandeyeError("it has no size, so there is nothing to show; take a screenshot of the whole screen");
 
   const isOnScreen = wanted === "screen" || encloses(grow(view, 1), area);
-  const scale = Math.min(region ? MOST_ZOOM : 1, maxSide / (Math.max(area.width, area.height) * pixelRatio));
+  const scale = Math.min(
+    region && !region.keepsSize ? MOST_ZOOM : 1,
+    maxSide / (Math.max(area.width, area.height) * pixelRatio),
+  );
   const clip = wanted === "screen" && scale === 1 ? undefined : { ...zoomed, scale };
   const take = (quality?: number): Promise<string> =>
     shoot(parts.session, { format: quality ? "jpeg" : "png", quality, clip, captureBeyondViewport: !isOnScreen });

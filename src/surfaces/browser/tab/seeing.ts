@@ -24,6 +24,7 @@ export class Look {
   readonly worlds: World[] = [];
   private readonly omissions = new Set<string>();
   private matches = 0;
+  private cut?: string;
 
   constructor(
     private readonly frames: Frames,
@@ -38,6 +39,7 @@ export class Look {
       nodes: this.worlds.length > 1 || this.omissions.size > 0 ? withoutEmptyFrames(view.nodes) : view.nodes,
       matches: view.matches === undefined ? undefined : this.matches,
       omissions: [...this.omissions],
+      cut: this.cut,
     };
   }
 
@@ -47,6 +49,7 @@ export class Look {
     const view = surveyNeed && (await survey(world, surveyNeed)) ? await world.call("observe", scope) : first;
     this.worlds.push(world);
     this.matches += view.matches ?? 0;
+    this.cut ??= view.cut;
     for (const omission of view.omissions) this.omissions.add(omission);
 
     const nodes = flatten(view.nodes);

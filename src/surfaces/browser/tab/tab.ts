@@ -234,7 +234,7 @@ export class Tab implements Surface {
   async observe(scope: Scope, progress: Progress): Promise<Observation> {
     const { activity } = this;
     if (scope.channel === "tree")
-      throw new HandeyeError("A tab is read through its document or by OCR. Leave out channel, or give ocr.");
+      throw new HandeyeError("It is read through its document or by OCR. Leave out channel, or give ocr.");
     for (let reads = 0; ; reads++) {
       if (activity.dialog) return this.observeDialog(activity.dialog, scope);
       try {

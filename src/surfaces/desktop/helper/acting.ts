@@ -12,10 +12,11 @@ import { areaOf, centreOf, holdsPoint, intersect, type Point, type Rect } from "
 import { SELECT_ALL } from "../../../core/keys.ts";
 import { flatten, type UiNode } from "../../../core/node.ts";
 import type { Progress } from "../../../core/progress.ts";
-import type { Action, Place, Reading, Receipt } from "../../../core/surface.ts";
+import type { Action, Place, Receipt } from "../../../core/surface.ts";
 import { type BoundWindow, requireView, type Sample } from "./bound-window.ts";
 import { Hands } from "./hands.ts";
 import type { NativeWindow, TreeNode } from "./platform.ts";
+import { hasTaken, readingOf } from "./read-back.ts";
 import { isInView, wheelTo } from "./scrolling.ts";
 import { learnWhetherCalm, type Outcome, Verifier } from "./verify.ts";
 
@@ -343,10 +344,7 @@ export class StepInWindow {
 
     const hasArrived = ({ content }: Sample): boolean => {
       const now = content.sources.get(field?.key ?? "");
-      if (!now) return true;
-      const { wanted, actual, concealed } = readingOf(now, text, replaces ? undefined : field);
-      if (concealed) return concealed.same;
-      return replaces ? actual[0] === wanted[0] : now.value !== field?.value && actual.join().includes(wanted.join());
+      return !now || hasTaken(now, text, replaces ? undefined : field);
     };
     const outcome = await this.settle(verifier, field && hasArrived);
     const after = field && outcome.after?.content.sources.get(field.key);
@@ -357,26 +355,4 @@ export class StepInWindow {
       reading: after && !isUnread ? readingOf(after, text, replaces ? undefined : field) : undefined,
     };
   }
-}
-
-/** `before` is the field as it was, for text that went in at its caret. */
-function readingOf({ value = "", isPassword, role }: TreeNode, typed: string, before: TreeNode | undefined): Reading {
-  const even = (text: string): string => text.replace(/\r\n?/g, "\n");
-  if (!isPassword)
-    return {
-      wanted: [role === "slider" ? String(Number(typed)) : even(typed)],
-      actual: [even(value)],
-      partial: before !== undefined,
-    };
-  const [length, typedLength] = [[...value].length, [...typed].length];
-  return {
-    wanted: [],
-    actual: [],
-    concealed: {
-      same: before ? length >= typedLength : length === typedLength,
-      isReformatted: false,
-      length,
-      typedLength,
-    },
-  };
 }

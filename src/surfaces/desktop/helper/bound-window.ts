@@ -149,7 +149,7 @@ export class BoundWindow {
     const whole = await this.pixels(group);
     const density = whole.width / group.area.width;
     const part = crop(whole, scaleRect(shift(area, -group.area.x, -group.area.y), density));
-    const most = typeof wanted === "object" && "region" in wanted ? MOST_ZOOM : 1;
+    const most = typeof wanted === "object" && "region" in wanted && !wanted.keepsSize ? MOST_ZOOM : 1;
     const raster = resize(part, Math.min(most, maxSide / Math.max(part.width, part.height)));
     const { width, height } = raster;
     return {

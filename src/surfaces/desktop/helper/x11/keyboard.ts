@@ -34,7 +34,7 @@ const KEYSYMS: Record<string, number> = {
   ...Object.fromEntries(Array.from({ length: 12 }, (_, i) => [`F${i + 1}`, 0xffbe + i])),
 };
 
-export function keysymOf(key: string): number {
+function keysymOf(key: string): number {
   const code = key.codePointAt(0) as number;
   return KEYSYMS[key] ?? (code < 0x100 ? code : UNICODE + code);
 }
