@@ -22,6 +22,10 @@ const WORKS = {
     50_000,
     (size) => [COUNTER, "act", { steps: [{ do: "type", on: "Text", text: "word ".repeat(size / 5) }] }],
   ],
+  "Lines typed": [
+    1000,
+    (size) => [COUNTER, "act", { steps: [{ do: "type", on: "Text", text: "a line\n".repeat(size) }] }],
+  ],
   "Characters of a script": [
     90_000,
     (size) => [COUNTER, "run_macro", { script: `let n = 0;\n${"n += 123;\n".repeat(size / 10)}` }],

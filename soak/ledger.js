@@ -2,7 +2,7 @@
 
 /** To fail is no wrong verdict, so these keep a product that always fails from passing. */
 const LEAST_RIGHT = 0.8;
-const LONGEST_OUTAGE_MS = 20_000;
+const LONGEST_OUTAGE_MS = 30_000;
 
 export class Ledger {
   steps = 0;

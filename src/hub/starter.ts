@@ -13,6 +13,9 @@ const HUB_ENTRY = fileURLToPath(new URL("./hub.js", import.meta.url));
 const SYSTEM_VARIABLES =
   /^(PATH|PATHEXT|HOME|USERPROFILE|SYSTEMROOT|SYSTEMDRIVE|TMPDIR|TEMP|TMP|LD_LIBRARY_PATH|NODE_EXTRA_CA_CERTS|ELECTRON_RUN_AS_NODE)$/i;
 
+/** Under steady load, Node would otherwise let tens of megabytes of garbage pile up. */
+const HEAP_FLAGS = ["--max-semi-space-size=8", "--heap-growing-percent=30"];
+
 function startHub(home: string): Promise<void> {
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
@@ -22,8 +25,7 @@ function startHub(home: string): Promise<void> {
     );
   }
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => SYSTEM_VARIABLES.test(name)));
-  // Under steady load, Node would let the space for young objects grow to twice this.
-  const hub = spawn(process.execPath, ["--max-semi-space-size=8", HUB_ENTRY, home], {
+  const hub = spawn(process.execPath, [...HEAP_FLAGS, HUB_ENTRY, home], {
     cwd: home,
     env,
     detached: true,
