@@ -25,9 +25,13 @@ export interface Reply {
   data?: { steps?: StepResult[]; [fact: string]: unknown };
 }
 
+/** The arguments may be left out where a tool needs none. */
+type Rest<Args> =
+  Partial<Args> extends Args ? [args?: Args, options?: CallOptions] : [args: Args, options?: CallOptions];
+
 export interface Handeye {
   /** A failure is a reply with `isError`, and no call is ever sent twice. */
-  call<Tool extends keyof ToolArguments>(tool: Tool, args?: ToolArguments[Tool], options?: CallOptions): Promise<Reply>;
+  call<Tool extends keyof ToolArguments>(tool: Tool, ...rest: Rest<ToolArguments[Tool]>): Promise<Reply>;
   close(): Promise<void>;
 }
 

@@ -3,27 +3,25 @@
 import { HandeyeError } from "../../../core/errors.ts";
 
 const MANY_LINES = 100;
-const MOST_TYPED_LINES = 1000;
+const MOST_LINES = { typed: 1000, inBulk: 50_000 };
 
-/** Whether the text is to be put in place, and not typed. Refuses one that allows neither. */
+/** Whether the text is to be put in place, and not typed. Refuses one that is too long for its way. */
 export function goesInBulk(field: Element, text: string): boolean {
   const lines = text.split("\n").length;
-  if (lines <= MANY_LINES) return false;
-  // Only real input is held to a field's maximum length.
-  if (
+  // Only typing is held to a field's maximum length.
+  const mayBeSet =
     field instanceof HTMLTextAreaElement &&
-    (field.maxLength < 0 || field.value.length + text.length <= field.maxLength)
-  )
-    return true;
-  if (lines <= MOST_TYPED_LINES) return false;
+    (field.maxLength < 0 || field.value.length + text.length <= field.maxLength);
+  const most = mayBeSet ? MOST_LINES.inBulk : MOST_LINES.typed;
+  if (lines <= most) return mayBeSet && lines > MANY_LINES;
   throw new HandeyeError(
-    `this field takes ${MOST_TYPED_LINES} lines in a step, and the text has ${lines}; type its first part, then each further one without "on"`,
+    `this field takes ${most} lines in a step, and the text has ${lines}; type its first part, then each further one without "on"`,
   );
 }
 
-/** Gives how much it has placed. The last character is left to real input, from which the page hears of the whole. */
-export function placeAllButLast(field: HTMLTextAreaElement, text: string): number {
+/** The last character goes in as a real edit, from which the page hears of the whole. */
+export function insertInBulk(field: HTMLTextAreaElement, text: string): void {
   const bulk = text.replace(/(\r\n|.)$/su, "");
   field.setRangeText(bulk, field.selectionStart, field.selectionEnd, "end");
-  return bulk.length;
+  document.execCommand("insertText", false, text.slice(bulk.length).replace(/\r\n?/, "\n"));
 }

@@ -18,7 +18,7 @@ import { boxesFrom, isTextField, takesText, textIn } from "../see/text-fields.ts
 import { aimAt, aimAtWords, bringIntoView } from "./aim.ts";
 import { focus, isPicker, readText, requireFocusOn, type Staged, stageOptions, stagePicker } from "./editing.ts";
 import { readNode } from "./guard.ts";
-import { goesInBulk, placeAllButLast } from "./many-lines.ts";
+import { goesInBulk, insertInBulk } from "./many-lines.ts";
 import { scroll } from "./scrolling.ts";
 import { untilQuiet } from "./settle.ts";
 import { type Canvases, type InputKind, StepWatch, type WatchReport } from "./watch.ts";
@@ -31,9 +31,8 @@ export type EditPlan =
       selectAllFirst: boolean;
       isEmpty: boolean;
       hasNoField?: boolean;
-      /** This many characters at the text's start are in the field already. */
-      placed?: number;
     }
+  | { by: "bulk" }
   | { by: "staging"; nudge?: [string, string] };
 
 /** An input mask places the caret just after the focus, and would undo a selection made before that. */
@@ -47,7 +46,7 @@ const LONGEST_STEP_MS = 120_000;
 let expiry: ReturnType<typeof setTimeout> | undefined;
 let watch: StepWatch | undefined;
 let staged: Staged | undefined;
-let secretTarget: { field: HTMLElement; replaces: boolean } | undefined;
+let typingInto: { field: HTMLElement; replaces: boolean } | undefined;
 let revealed: { element: Element; node: UiNode } | undefined;
 
 function start(kind: InputKind, target?: Element, guardsPointer = false): StepWatch {
@@ -63,7 +62,7 @@ export function end(): void {
   watch?.end();
   watch = undefined;
   staged = undefined;
-  secretTarget = undefined;
+  typingInto = undefined;
 }
 
 export async function reveal(key: string, wholly: boolean): Promise<{ node: UiNode; moved: boolean } | undefined> {
@@ -158,7 +157,7 @@ export async function beginTyping(key: string | undefined, text: string, isSecre
     if (isTextField(field)) field.select();
     current.guard.field = field;
   }
-  if (isSecret) secretTarget = { field, replaces };
+  typingInto = { field, replaces };
   // A secret that the new text fails to replace must stay hidden.
   const isRidOfSecret = (): boolean => replaces && !isSecret && textIn(field) === text;
   // At the caret, a row of one-digit boxes passes the focus along, and no single field holds the text.
@@ -167,20 +166,28 @@ export async function beginTyping(key: string | undefined, text: string, isSecre
     if (isRidOfSecret()) setHoldsSecret(field, false);
     return isReadable() ? readText(field, text, !replaces) : undefined;
   };
+  if (isInBulk) return { by: "bulk" };
   return {
     // An editor would answer single keys with brackets, quotes and lists of its own.
     by: !replaces || (isTextField(field) && hearsKeys(field)) || boxesFrom(field).length > 1 ? "keys" : "insertion",
     hearsKeys: hearsKeys(field),
     selectAllFirst: replaces && !isTextField(field),
     isEmpty: !replaces || (isTextField(field) && field.value === "" && !field.validity.badInput),
-    placed: isInBulk ? placeAllButLast(field as HTMLTextAreaElement, text) : undefined,
   };
+}
+
+export function insertLines(text: string): void {
+  if (!(typingInto?.field instanceof HTMLTextAreaElement))
+    throw new HandeyeError("the field is gone; take a new snapshot");
+  requireFocusOn(typingInto.field);
+  ask("claimTask");
+  insertInBulk(typingInto.field, text);
 }
 
 /** A real edit, which the page hears as trusted input, made in one go in the field that `beginTyping` chose. */
 export function insertSecret(text: string): void {
-  if (!secretTarget) throw new HandeyeError("the field is gone; take a new snapshot");
-  const { field, replaces } = secretTarget;
+  if (!typingInto) throw new HandeyeError("the field is gone; take a new snapshot");
+  const { field, replaces } = typingInto;
   requireFocusOn(field);
   setHoldsSecret(field, true);
   ask("claimTask");

@@ -74,7 +74,7 @@ async function drag(run: StepRun, { at, to }: ActionOf<"drag">): Promise<void> {
   await deliverAndSettle(run, () => mouse.drag(start, findEnd, linger));
 }
 
-async function enterText(run: StepRun, text: string, plan: Exclude<EditPlan, { by: "staging" }>): Promise<void> {
+async function enterText(run: StepRun, text: string, plan: Extract<EditPlan, { isEmpty: boolean }>): Promise<void> {
   const { session, activity } = run.parts;
   if (plan.selectAllFirst) await pressChord(session, SELECT_ALL);
   if (text === "" && !plan.isEmpty) await pressKey(session, "Backspace");
@@ -97,12 +97,13 @@ async function enterText(run: StepRun, text: string, plan: Exclude<EditPlan, { b
 
 async function edit(run: StepRun, world: World, begin: () => Promise<EditPlan>, text = ""): Promise<void> {
   const plan = await run.watch(world, "edit", begin);
-  if (plan.by !== "staging" && plan.hasNoField) {
+  if (plan.by === "keys" && plan.hasNoField) {
     await run.prepare(run.findCanvases(world));
     await run.watchPixels();
   }
   await run.deliver(async () => {
-    if (plan.by !== "staging") return enterText(run, text.slice(plan.placed), plan);
+    if (plan.by === "bulk") return world.call("insertLines", text).then(() => pressKey(run.parts.session, "Shift"));
+    if (plan.by !== "staging") return enterText(run, text, plan);
     await Promise.all(plan.nudge?.map((key) => pressKey(run.parts.session, key)) ?? []);
     if (await world.call("announceStaged")) run.channel = "dom (script)";
   }, text.length > BULKY_TEXT);
