@@ -44,8 +44,9 @@ export class Progress {
         outcome();
       };
       const onAbort = (): void => end(() => reject(this.cancellation()));
+      // A timer may fire up to 1 ms early, and callers take `remainingMs` for the sign of being late.
       const timer = Number.isFinite(this.deadline)
-        ? setTimeout(() => end(() => reject(new DeadlinePassed(lateMessage))), this.remainingMs)
+        ? setTimeout(() => end(() => reject(new DeadlinePassed(lateMessage))), this.remainingMs + 1)
         : undefined;
       this.signal.addEventListener("abort", onAbort);
       work.then(

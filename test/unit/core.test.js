@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { deltaBetween } from "../../src/core/delta.ts";
 import { isSameItem } from "../../src/core/item.ts";
 import { parseChord } from "../../src/core/keys.ts";
+import { Progress } from "../../src/core/progress.ts";
 import { Redactor } from "../../src/core/redaction.ts";
 import { findText } from "../../src/core/search.ts";
 import { quote } from "../../src/core/text.ts";
@@ -100,4 +101,18 @@ test.each([
     name,
   }));
   expect(findText(nodes, text).count).toBe(count);
+});
+
+test("no time is left once a race has been lost to the deadline", async () => {
+  const left = new Set();
+  for (let round = 0; round < 200; round++) {
+    const progress = new Progress(new AbortController().signal, 3);
+    // A busy loop runs its timers at the first moment that it may.
+    const busy = (async () => {
+      while (progress.remainingMs > 0) await new Promise(setImmediate);
+    })();
+    await progress.race(new Promise(() => {}), "late").catch(() => left.add(progress.remainingMs));
+    await busy;
+  }
+  expect([...left]).toEqual([0]);
 });
