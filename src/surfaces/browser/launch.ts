@@ -13,6 +13,7 @@ const START_MS = 30_000;
 const QUIT_MS = 5000;
 const PROFILE_IN_USE = 21;
 
+/** `DeferRendererTasksAfterInput` stays on: it holds each click of a batch for a frame, but a page can tell when it is off. */
 const FEATURES_OFF = [
   ..."Translate MediaRouter OptimizationHints AutofillServerCommunication NetworkTimeServiceQuerying".split(" "),
   // The old page would stay on screen, and take no input, for a moment after a navigation.
