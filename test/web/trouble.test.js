@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { truncateSync, writeFileSync } from "node:fs";
+import { existsSync, truncateSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -43,6 +43,8 @@ test("a crashed tab is announced, and the next open works", async () => {
     ({ args }) => !args.includes("--extension-process"),
   );
   for (const { pid } of pages) process.kill(pid, "SIGKILL");
+  // One of them is the browser's spare, which the next tab would get if it were still dying.
+  await expect.poll(() => pages.filter(({ pid }) => existsSync(`/proc/${pid}`)), { timeout: 10_000 }).toEqual([]);
   await expect.poll(async () => (await web.call("snapshot")).text).toMatch(/crashed/);
   expect((await web.show("<h1>Well</h1>")).text).toMatch(/"Well"[\s\S]*crashed, so this is a new tab/);
 });

@@ -8,7 +8,7 @@ import type { NativeWindow, Tree, TreeNode } from "../platform.ts";
 import { programOf } from "../processes.ts";
 import { answered, Bus, orElse, REGISTRY, type Ref, Refused, rootOf } from "./bus.ts";
 import { isSet } from "./vocabulary.ts";
-import { extentsOf, keyOf, refOf, Walk } from "./walk.ts";
+import { extentsOf, keyOf, refOf, WALK_MS, Walk } from "./walk.ts";
 
 interface App {
   name: string;
@@ -119,13 +119,16 @@ export class Atspi implements Tree {
 
   async read(windows: NativeWindow[], extent: "screen" | "all", progress: Progress): Promise<(TreeNode | undefined)[]> {
     const apps = await this.appsOf(windows[0] as NativeWindow, progress);
-    const readApp = async (app: App): Promise<(TreeNode | undefined)[]> => {
+    const begin = async (app: App): Promise<[Walk, Top[]]> => {
       const walk = new Walk(app.bus, extent, app.toolkit === "gtk4", progress);
       const [tops, size] = await Promise.all([
         this.topsOf(app.name, app.bus),
         app.usesCache ? walk.loadCache(app.name) : 0,
       ]);
       if (size > LARGEST_CACHE) app.usesCache = false;
+      return [walk, tops];
+    };
+    const readApp = async ([walk, tops]: [Walk, Top[]]): Promise<(TreeNode | undefined)[]> => {
       const roots: (TreeNode | undefined)[] = [];
       // In turn, since a menu may hang both under its menu bar and under a window of its own.
       for (const window of windows) {
@@ -135,7 +138,11 @@ export class Atspi implements Tree {
       }
       return roots;
     };
-    const readings = await answered(Promise.all(apps.map((app) => orElse(readApp(app), []))), progress);
+    const beginnings = apps.map(begin);
+    const reading = Promise.all(beginnings.map((beginning) => orElse(beginning.then(readApp), [])));
+    // An application that hangs shows it at once. One with a large tree needs the time of a whole walk.
+    await answered(Promise.allSettled(beginnings), progress);
+    const readings = await answered(reading, progress, WALK_MS);
     const roots = windows.map((_, i) => readings.map((reading) => reading[i]).find(Boolean));
     this.rememberParents(roots);
     return roots;
