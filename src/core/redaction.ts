@@ -18,17 +18,19 @@ const bytesOf = (text: string): number[] => [...new TextEncoder().encode(text)];
 const hex = (code: number, width: number): string => code.toString(16).padStart(width, "0");
 
 /** One character as itself, and as a URL, JSON or HTML writes it. */
-function spellings(char: string): string {
-  if (/[a-z\d]/i.test(char)) return char;
+function spellings(char: string): string[] {
   const code = char.codePointAt(0) as number;
-  const ways = [
+  return [
     bytesOf(char).reduce((text, byte) => `${text}%(?:25)?${hex(byte, 2)}`, ""),
     char.split("").reduce((text, unit) => `${text}\\\\u${hex(unit.charCodeAt(0), 4)}`, ""),
     `&(?:#0*${code}|#x${hex(code, 2)}${ENTITIES[char] ? `|${ENTITIES[char]}` : ""});`,
-    /\s/.test(char) ? "[\\s+]|\\\\[nrt]" : `\\\\{0,3}${literal(char)}`,
+    /\s/.test(char) ? "[\\s+]|\\\\[fnrt]" : `\\\\{0,3}${literal(char)}`,
   ];
-  return `(?:${ways.join("|")})`;
 }
+
+/** No spelling stands twice, or a run of spaces could be matched in countless ways. */
+const anyOf = (chars: string[]): string => `(?:${[...new Set(chars.flatMap(spellings))].join("|")})`;
+const patternOfChar = (char: string): string => (/[a-z\d]/i.test(char) ? char : anyOf([char]));
 
 /** What base64 makes of the value wherever it starts in a longer text, without the edges that depend on the rest. */
 function base64Cores(value: string): string[] {
@@ -44,7 +46,9 @@ function patternOf(value: string): RegExp {
   // A page may squeeze spaces, and set a long number in groups.
   const words = value.trim().split(/\s+/);
   const joint = /^\d{8,}$/.test(value) ? "[ -]?" : "";
-  const whole = words.map((word) => [...word].map(spellings).join(joint)).join(`${spellings(" ")}+`);
+  // A form sends a line break as two characters.
+  const gap = `${anyOf([" ", "\r", ...(value.match(/\s/g) ?? [])])}+`;
+  const whole = words.map((word) => [...word].map(patternOfChar).join(joint)).join(gap);
   const bounded = value.length < SHORT_VALUE ? `(?<![a-z\\d](?<!%..))${whole}(?![a-z\\d])` : whole;
   return new RegExp([bounded, ...base64Cores(value)].join("|"), "gi");
 }

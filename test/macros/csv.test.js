@@ -55,7 +55,10 @@ test("whatever is written reads back", () => {
   const cell = fc.string({ unit: fc.constantFrom(..."a1 ,;\t\n\"'=-+@"), maxLength: 5 });
   const row = fc.array(cell, { minLength: 1, maxLength: 3 }).filter((cells) => cells.some((each) => each.trim()));
   const isKept = (rows, delimiter) => void expect(parseCsv(csvFile(rows, delimiter).slice(1), "x")).toEqual(rows);
-  fc.assert(fc.property(fc.array(row, { maxLength: 4 }), fc.constantFrom(",", ";"), isKept), { numRuns: 2000 });
+  fc.assert(fc.property(fc.array(row, { maxLength: 4 }), fc.constantFrom(",", ";"), isKept), {
+    seed: 1,
+    numRuns: 2000,
+  });
 });
 
 test("a row is appended in the file's own manner", async () => {

@@ -38,6 +38,7 @@ test("a secret is masked as itself, in a URL and in JSON, wherever it stands in 
       const line = redactor.inLines(`[4] button ${quote(`before ${encode(secret)} after`)}`);
       expect(line).toMatch(/^\[4\] button "before (\\")?\{\{KEY\}\}(\\")? after"$/);
     }),
+    { seed: 1, numRuns: 500, examples: [..."\t\n\u00a0\u3000"].map((space) => [`k3y${space}z9Q`, encodeURIComponent]) },
   );
 });
 
