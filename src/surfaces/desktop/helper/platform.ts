@@ -108,6 +108,8 @@ export interface Platform {
 
 /** The most objects that one reading visits. */
 export const MOST_NODES = 5000;
+/** The longest that one reading goes on putting questions. */
+export const WALK_MS = 2500;
 /** An application that takes longer than this over one question is taken to hang. */
 export const ANSWER_MS = 3000;
 export const NOT_ANSWERING =

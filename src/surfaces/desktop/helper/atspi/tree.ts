@@ -4,11 +4,11 @@ import { DeliveryUnknown, HandeyeError, messageOf } from "../../../../core/error
 import type { Rect } from "../../../../core/geometry.ts";
 import type { Progress } from "../../../../core/progress.ts";
 import { placeTree, takeMatch } from "../placing.ts";
-import type { NativeWindow, Tree, TreeNode } from "../platform.ts";
+import { type NativeWindow, type Tree, type TreeNode, WALK_MS } from "../platform.ts";
 import { programOf } from "../processes.ts";
 import { answered, Bus, orElse, REGISTRY, type Ref, Refused, rootOf } from "./bus.ts";
 import { isSet } from "./vocabulary.ts";
-import { extentsOf, keyOf, refOf, WALK_MS, Walk } from "./walk.ts";
+import { extentsOf, keyOf, refOf, Walk } from "./walk.ts";
 
 interface App {
   name: string;

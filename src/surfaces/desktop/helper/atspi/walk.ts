@@ -2,7 +2,7 @@
 
 import { areaOf, type Rect } from "../../../../core/geometry.ts";
 import type { Progress } from "../../../../core/progress.ts";
-import { MOST_NODES, type TreeNode } from "../platform.ts";
+import { MOST_NODES, type TreeNode, WALK_MS } from "../platform.ts";
 import { type Bus, orElse, type Ref } from "./bus.ts";
 import { isSet, LABELLED_BY, PASSWORD_TEXT, roleNamed, statesIn } from "./vocabulary.ts";
 
@@ -23,7 +23,6 @@ type CacheItem = [Ref, Ref, Ref, number, number, string[], string, number, strin
 const LONG_LIST = { screen: 250, all: 2500 };
 const ROWS_ABOVE_PROBE = 5;
 const MOST_TEXT = 200_000;
-export const WALK_MS = 2500;
 const SCREEN_COORDINATES = 0;
 /** GTK 4 gives an object with no name that of its class. */
 const CLASS_NAME = /^((Gtk|Adw)[A-Z]\w+|([A-Z][a-z]+){3,})$/;

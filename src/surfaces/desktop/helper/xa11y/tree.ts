@@ -5,10 +5,17 @@ import { DeadlinePassed, DeliveryUnknown, HandeyeError, messageOf } from "../../
 import type { State } from "../../../../core/node.ts";
 import type { Progress } from "../../../../core/progress.ts";
 import { placeTree, takeMatch } from "../placing.ts";
-import { ANSWER_MS, MOST_NODES, type NativeWindow, NOT_ANSWERING, type Tree, type TreeNode } from "../platform.ts";
+import {
+  ANSWER_MS,
+  MOST_NODES,
+  type NativeWindow,
+  NOT_ANSWERING,
+  type Tree,
+  type TreeNode,
+  WALK_MS,
+} from "../platform.ts";
 import { type Library, MAC_ACCESSIBILITY } from "./library.ts";
 
-const WALK_MS = 2500;
 const LONG_LIST = 250;
 
 const ROLES: Record<string, string> = {
