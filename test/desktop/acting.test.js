@@ -17,6 +17,19 @@ test("fields, marks, lists and sliders are set, and read back", async () => {
   await heard(reports, [["terms", true], "Large", 40, ["Name", "Zoë 世界"]]);
 });
 
+test.each([
+  ["typing", [type("Path", "a")]],
+  ["a key", [press("a", "Path")]],
+])("what follows %s after a pause is in its reply, and the next key finds it done", async (_, steps) => {
+  const { reports, page } = await desk.workbench("Workbench", ["debounced"]);
+  expect(page.text).toMatch(/button "Load" disabled/);
+  expect((await desk.act(...steps)).text).toMatch(/button "Load"$/m);
+  await desk.act(type("Path", ""));
+  expect((await desk.act(click("Dead"))).text).toMatch(/: no_change/);
+  await desk.act(...steps, press("Enter"));
+  await heard(reports, [["loaded", "a"]]);
+});
+
 test("a field that truncates is no_match, and the failed step names a screenshot", async () => {
   await desk.workbench();
   const { text } = await desk.act(type("Code", "ABCDEFG"), click("Live"));

@@ -74,6 +74,15 @@ def on_canvas_press(area, event):
         area.queue_draw()
 
 
+def debounced_form():
+    """Like GTK's file dialog, it enables its default button only once typing has paused."""
+    entry, load = Gtk.Entry(activates_default=True), button("Load", lambda: report(["loaded", entry.get_text()]))
+    load.set_properties(sensitive=False, can_default=True)
+    load.connect("realize", lambda _: load.grab_default())
+    entry.connect("changed", lambda _: GLib.timeout_add(280, lambda: load.set_sensitive(entry.get_text() != "")))
+    return row(labelled("Path", entry), load)
+
+
 def tick():
     clock.set_text(time.strftime("%H:%M:%S"))
     return True
@@ -139,6 +148,7 @@ for part in [
     ),
     *[row(label, button("Delete", lambda label=label: say(label.get_text()))) for label in people],
     *(extras if "extras" in options else []),
+    *([debounced_form()] if "debounced" in options else []),
     canvas,
     pane,
     row(status, clock),

@@ -171,6 +171,10 @@ export class StepInWindow {
     return new Verifier(this.window, this.before, { dressing, focusCounts, key: aimedAt?.key });
   }
 
+  private typingVerifier(): Verifier {
+    return new Verifier(this.window, this.before, { dressing: [], focusCounts: true, isTyping: true });
+  }
+
   /** From here on the input has gone out, so a failure no longer means that it has not. */
   private async settle(verifier: Verifier, hasArrived?: (after: Sample) => boolean): Promise<Outcome> {
     try {
@@ -328,13 +332,13 @@ export class StepInWindow {
     // A key that follows, such as Enter, is meant for this field. Its text can be set even where the focus is denied.
     if (replaces && field && field.role !== "slider" && !hasFocus(field) && !(await tree?.focus(field, progress)))
       await this.focus(key).catch(unlessCancelled);
-    let verifier = this.verifier(undefined, true);
+    let verifier = this.typingVerifier();
     let mishap: string | undefined;
     if (
       !(field && (await (replaces ? tree?.setText(field, text, progress) : tree?.insertText?.(field, text, progress))))
     ) {
       const receiver = await this.focus(key);
-      verifier = this.verifier(undefined, true);
+      verifier = this.typingVerifier();
       this.channel = "keyboard";
       if (replaces && field?.value) await this.hands.press(SELECT_ALL, receiver);
       if (replaces && field?.value && text === "")

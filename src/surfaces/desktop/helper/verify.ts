@@ -1,5 +1,6 @@
 /** Tells what a step did from what a window does by itself. A desktop gives no causes, so time has to tell. */
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { areaOf, grow, overlaps, type Rect, scaleRect, shift } from "../../../core/geometry.ts";
 import { flatten, type UiNode } from "../../../core/node.ts";
 import { type Progress, SETTLE_CAP_MS } from "../../../core/progress.ts";
@@ -15,6 +16,11 @@ const QUIET_MS = 60;
 const RESTLESS_MS = 600;
 /** How long a first effect may take. GTK 4 shows a button as pressed for 250 ms before it acts. */
 const GRACE_MS = 600;
+/**
+ * Fields act once typing has paused, with no sign that they will: GTK's file dialog enables Open after 150 ms. With the
+ * quiet before and after it, this covers 300 ms.
+ */
+const DEBOUNCE_MS = 200;
 /** Long enough to see a clock's next tick. */
 const STILLNESS_MS = 1100;
 const MOTION_REACH = 48;
@@ -27,6 +33,8 @@ export interface Watching {
   dressing: Rect[];
   /** Moving the focus or the caret is an effect. */
   focusCounts: boolean;
+  /** Text goes in, whether or not the tree shows it. */
+  isTyping?: boolean;
   /** The node that the step is aimed at. */
   key?: string;
 }
@@ -108,6 +116,13 @@ function changesBetween(before: Sample, after: Sample, watching: Watching): Chan
   return [...inTitle, ...inTree, ...pixelChanges(before, after, watching).filter((change) => !isTold(change))];
 }
 
+function hasEditedText(before: Sample, after: Sample): boolean {
+  return [...before.content.sources.values()].some(({ key, isEditable, states, value }) => {
+    const now = isEditable && states.includes("focused") && after.content.sources.get(key);
+    return now && now.value !== value;
+  });
+}
+
 export interface Outcome {
   effects: Effect[];
   /** Unset once the window has closed. */
@@ -143,6 +158,12 @@ export class Verifier {
       const hasFlashed = (): boolean => this.window.signs.toggled?.has(this.watching.key ?? "") ?? false;
       while (!(hasArrived?.(after) ?? (changes.length > 0 || hasFlashed())) && grace.remainingMs > 0) {
         await this.window.signs.after(this.window.seenSigns, grace);
+        after = await this.rested(cap);
+        changes = changesBetween(this.before, after, this.watching);
+      }
+      const { isTyping, focusCounts } = this.watching;
+      if (isTyping || (focusCounts && hasEditedText(this.before, after))) {
+        await cap.finishes(sleep(DEBOUNCE_MS));
         after = await this.rested(cap);
         changes = changesBetween(this.before, after, this.watching);
       }
