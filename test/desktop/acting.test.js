@@ -93,6 +93,14 @@ test("a long table costs its visible rows, scrolls, and takes a double click", a
   await heard(reports, [name]);
 });
 
+test("a row past the stretch that is read is not taken to be gone", async () => {
+  await desk.workbench();
+  expect(await desk.call("wait", { gone: "Order 1999" })).toMatchObject({
+    isError: true,
+    text: expect.stringMatching(/Whether "Order 1999" is gone cannot be told: .*a stretch of a long list/),
+  });
+});
+
 test("wait returns when the text comes, and a new window is announced", async () => {
   await desk.workbench();
   await desk.act(click("Later"));

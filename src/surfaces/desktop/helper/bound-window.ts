@@ -15,6 +15,7 @@ import { Signs } from "./signs.ts";
 const MOST_ZOOM = 4;
 const BORDER = 4;
 const REST_MS = 80;
+const CUT = `a part is left out: a reading ends at ${MOST_NODES} objects or after a few seconds, and takes only a stretch of a long list`;
 
 /** All that can be known of a window at one moment. */
 export interface Sample {
@@ -104,14 +105,12 @@ export class BoundWindow {
         ]),
       );
     }
-    if (content.isCut)
-      omissions.push(
-        `a part is left out: a reading ends at ${MOST_NODES} objects or after a few seconds, and takes only a stretch of a long list`,
-      );
+    const cut = content.isCut ? CUT : undefined;
+    if (cut) omissions.push(cut);
     for (const node of flatten(nodes))
       node.bounds =
         node.bounds && (scope.bounds || node.isBlind) ? shift(node.bounds, -group.home.x, -group.home.y) : undefined;
-    return { ...base, channel: "tree", nodes, matches, omissions };
+    return { ...base, channel: "tree", nodes, matches, omissions, cut };
   }
 
   find(content: Content, key: string): UiNode {
