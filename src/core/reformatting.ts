@@ -1,10 +1,11 @@
-const PLAIN_NUMBER = /^\s*[-+]?(\d+\.?\d*|\.\d+)\s*$/;
+const PLAIN_NUMBER = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)\s*$/;
 
-const AMOUNT = /^[^\d.,-]*(-?)[^\d.,]*(\d+|\d{1,3}(?:[.,'\s]\d{3})+)(?:[.,](\d{1,2}))?[^\d.,]*$/;
+// No two parts in a row take the same characters, or a long text would cost the square of its length.
+const AMOUNT = /^[^\d.,-]*(?:(-)[^\d.,]*)?(\d+|\d{1,3}(?:[.,'\s]\d{3})+)(?:[.,](\d{1,2}))?[^\d.,]*$/;
 
 /** An amount in any country's writing, such as `1.250,5` or `$1,250.50`. */
 function amountIn(text: string): { value: number; hasFraction: boolean } | undefined {
-  const [, sign, whole, fraction] = AMOUNT.exec(text) ?? [];
+  const [, sign = "", whole, fraction] = AMOUNT.exec(text) ?? [];
   if (whole === undefined) return undefined;
   return { value: Number(`${sign}${whole.replace(/\D/g, "")}.${fraction ?? 0}`), hasFraction: fraction !== undefined };
 }

@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { register, unregister } from "../../src/cli/setup/merge.ts";
 import { UsageError } from "../../src/core/errors.ts";
 import { parseChord } from "../../src/core/keys.ts";
+import { isReformatted } from "../../src/core/reformatting.ts";
 import { VERBS } from "../../src/core/step.ts";
 import { stepsSchema } from "../../src/engine/step-schema.ts";
 import { validateSteps } from "../../src/engine/validate.ts";
@@ -93,4 +94,8 @@ test.each([
       expect(read(unregister(config, after))).toEqual(read(before));
     },
   );
+});
+
+test.each(["y", "7"])("the longest text of %s that a field has cut short is judged", (character) => {
+  expect(isReformatted(`${character.repeat(999_999)}!`, character.repeat(10))).toBe(false);
 });
