@@ -36,6 +36,14 @@ test("the wheel scrolls, and pixels are waited for", async () => {
   expect(await desk.value(script)).toEqual(["changed", false, true, true, true]);
 });
 
+test("pasting gives the clipboard back as it was", async () => {
+  const { reports } = await desk.workbench();
+  await desk.value(`uiv.clipboard.write("the user's");
+    uiv.desktop.keyboard.insertText("pasted", { focus: 'textbox "Code"', settle: 0 }); uiv.desktop.press("Enter"); return 0`);
+  await heard(reports, [["Code", "past"]]);
+  expect(desk.run("xclip", "-o", "-selection", "clipboard")).toBe("the user's");
+});
+
 test("the clipboard is the desktop's", async () => {
   const { reports } = await desk.workbench();
   const script = `uiv.desktop.keyboard.insertText("Zoë 世界", { focus: 'textbox "Name"', settle: 0 }); uiv.desktop.press("Enter");

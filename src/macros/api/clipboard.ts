@@ -1,6 +1,6 @@
 /** The desktop's clipboard or, where the browser is hidden and so has one of its own, that one. */
 
-import { HandeyeError } from "../../core/errors.ts";
+import { HandeyeError, unlessCancelled } from "../../core/errors.ts";
 import { runStep } from "../../engine/acting.ts";
 import type { Session } from "../session.ts";
 import { scopeOf, scriptingOf } from "../stage.ts";
@@ -32,8 +32,18 @@ async function throughTab({ call }: Session, content: string, key: "C" | "V"): P
   }
 }
 
-export async function writeDesktopClipboard(session: Session, content: string): Promise<void> {
-  await session.stage.devices?.writeClipboard(content, session.call.progress);
+/** Puts back the text that the desktop's clipboard held, also after a failure or a cancel. */
+export async function withBorrowedClipboard<T>(session: Session, content: string, use: () => Promise<T>): Promise<T> {
+  const { devices } = session.stage;
+  const { progress } = session.call;
+  // A clipboard that is empty, or holds a picture, may refuse to be read.
+  const earlier = await devices?.readClipboard(progress).catch(unlessCancelled);
+  try {
+    await devices?.writeClipboard(content, progress);
+    return await use();
+  } finally {
+    await devices?.writeClipboard(earlier ?? "", progress.afresh(progress.patienceMs));
+  }
 }
 
 export async function readClipboard(session: Session): Promise<string | undefined> {
@@ -43,7 +53,8 @@ export async function readClipboard(session: Session): Promise<string | undefine
 }
 
 export async function writeClipboard(session: Session, content: string): Promise<void> {
-  await (isBrowsers(session) ? throughTab(session, content, "C") : writeDesktopClipboard(session, content));
+  if (isBrowsers(session)) await throughTab(session, content, "C");
+  else await session.stage.devices?.writeClipboard(content, session.call.progress);
 }
 
 export const CLIPBOARD: Api = {

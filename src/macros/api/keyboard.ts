@@ -12,7 +12,7 @@ import type { Session } from "../session.ts";
 import type { Scope } from "../stage.ts";
 import { sleep } from "./basics.ts";
 import { type Api, type ApiCall, define, element, name, options, text } from "./call.ts";
-import { writeDesktopClipboard } from "./clipboard.ts";
+import { withBorrowedClipboard } from "./clipboard.ts";
 import { click } from "./pointer.ts";
 import { typedText, withKeys } from "./typed-text.ts";
 
@@ -102,10 +102,13 @@ export const KEYBOARD: Api = {
       if (focus) await click(session, focus, "desktop", {});
       const target = await session.stage.window();
       checkWithHeld(session, target, parseChord(chord));
-      await writeDesktopClipboard(session, given);
-      // A remote desktop fetches the clipboard in its own time, and gives no sign of it.
-      await sleep(session, settle);
-      return press(session, target, chord);
+      return withBorrowedClipboard(session, given, async () => {
+        // A remote desktop fetches the clipboard in its own time, and gives no sign of it.
+        await sleep(session, settle);
+        const judgement = await press(session, target, chord);
+        await sleep(session, settle);
+        return judgement;
+      });
     },
   ),
 };
