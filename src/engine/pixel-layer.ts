@@ -117,7 +117,9 @@ export class PixelLayer {
     }
     for (const [i, node] of blind.entries()) node.children = texts[i]?.length ? texts[i] : undefined;
     const nodes = isWhole ? (texts[0] ?? []) : withoutEmpty(observation.nodes, scope.find);
-    const result = { ...observation, nodes, matches, channel: isWhole ? "ocr" : observation.channel };
+    const isUnread = isWhole && nodes.length === 0 && scope.find === undefined;
+    const omissions = [...observation.omissions, ...(isUnread ? ["no text could be read; take a screenshot"] : [])];
+    const result = { ...observation, nodes, matches, omissions, channel: isWhole ? "ocr" : observation.channel };
     return scope.bounds ? result : withoutBounds(result);
   }
 

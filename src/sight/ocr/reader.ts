@@ -1,5 +1,15 @@
 import { createHash } from "node:crypto";
-import { areaOf, grow, intersect, mergeRects, overlaps, type Rect, roundRect, shift } from "../../core/geometry.ts";
+import {
+  areaOf,
+  encloses,
+  grow,
+  intersect,
+  mergeRects,
+  overlaps,
+  type Rect,
+  roundRect,
+  shift,
+} from "../../core/geometry.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { Raster } from "../../core/surface.ts";
 import { changedTiles } from "../difference.ts";
@@ -12,6 +22,16 @@ const LINES_KEPT = 5000;
 const MARGIN = 8;
 /** A changed word belongs to a line that comes this close. */
 const SPACE = 12;
+
+const TOO_LONG = "reading the screen took too long; try again, which goes on from here";
+
+/** A part to read again, and the lines that were found in it. */
+interface Stale {
+  part: Rect;
+  boxes: Rect[];
+}
+
+const withRestOfLine = (box: Rect): Rect => ({ ...box, x: box.x - box.height * 4, width: box.width + box.height * 8 });
 
 function remember<Value>(cache: Map<string, Value>, key: string, value: Value, most: number): void {
   cache.delete(key);
@@ -41,25 +61,41 @@ export class Reader {
 
   async read(name: string, raster: Raster, progress: Progress): Promise<TextLine[]> {
     const last = this.screens.get(name);
-    const parts = last ? staleParts(changedTiles(last.raster, raster), last.lines) : [wholeOf(raster)];
     const isSameSize = last?.raster.width === raster.width && last.raster.height === raster.height;
-    const lines = isSameSize ? last.lines.filter(({ box }) => !parts.some((part) => overlaps(part, box))) : [];
-    for (const part of isSameSize ? parts : [wholeOf(raster)]) {
+    const earlier = isSameSize ? last.lines : [];
+    const changes = isSameSize ? changedTiles(last.raster, raster) : [wholeOf(raster)];
+    const stale = await this.findStale(raster, changes, earlier, progress);
+    const lines = earlier.filter(({ box }) => !stale.some(({ part }) => overlaps(part, box)));
+    for (const { part, boxes } of stale) {
       // The margin may cut through a neighbour, which is not this part's to read.
-      for (const line of await this.readPart(raster, part, progress)) if (overlaps(part, line.box)) lines.push(line);
+      for (const line of await this.readLines(raster, boxes, progress)) if (overlaps(part, line.box)) lines.push(line);
     }
     const ordered = inReadingOrder(lines);
     remember(this.screens, name, { raster, lines: ordered }, SCREENS_KEPT);
     return ordered;
   }
 
-  private async readPart(raster: Raster, part: Rect, progress: Progress): Promise<TextLine[]> {
-    const area = intersect(roundRect(grow(part, MARGIN)), wholeOf(raster));
+  /** A word that was half covered is no line that we know, so a part grows until it cuts through none. */
+  private async findStale(raster: Raster, changes: Rect[], earlier: TextLine[], progress: Progress): Promise<Stale[]> {
+    const whole = wholeOf(raster);
+    const [stale, beyond]: [Stale[], Rect[]] = [[], []];
+    for (const part of staleParts(changes, earlier)) {
+      const area = intersect(roundRect(grow(part, MARGIN)), whole);
+      const boxes = (await this.engine.detect(crop(raster, area)))
+        .map((found) => intersect(roundRect(shift(found, area.x, area.y)), whole))
+        .filter((box) => areaOf(box) > 0 && overlaps(part, grow(box, -box.height / 4)));
+      stale.push({ part, boxes });
+      beyond.push(...boxes.filter((box) => !encloses(area, intersect(grow(box, 1), whole))).map(withRestOfLine));
+    }
+    if (beyond.length === 0) return stale;
+    progress.throwIfOver(TOO_LONG);
+    return this.findStale(raster, [...stale.map(({ part }) => part), ...beyond], earlier, progress);
+  }
+
+  private async readLines(raster: Raster, boxes: Rect[], progress: Progress): Promise<TextLine[]> {
     const lines: TextLine[] = [];
-    for (const found of await this.engine.detect(crop(raster, area))) {
-      progress.throwIfOver("reading the screen took too long; try again, which goes on from here");
-      const box = intersect(roundRect(shift(found, area.x, area.y)), wholeOf(raster));
-      if (areaOf(box) === 0 || !overlaps(part, grow(box, -box.height / 4))) continue;
+    for (const box of boxes) {
+      progress.throwIfOver(TOO_LONG);
       const picture = crop(raster, box);
       const hash = `${box.width} ${createHash("sha1").update(picture.data).digest("base64")}`;
       const words = this.known.get(hash) ?? (await this.engine.recognize(picture));
