@@ -41,6 +41,9 @@ const LEAST_RING = 18;
 /** Past this, a patch is not worth a look at its shape. */
 const LARGEST_SHAPE = 200_000;
 
+const isCaret = ({ width, height }: Rect): boolean =>
+  width <= Math.max(CARET_WIDTH, height / 10) && height >= 8 && height < 80;
+
 function describePatch(a: Raster, b: Raster, tiles: Rect): Patch[] {
   const area = intersect(tiles, { x: 0, y: 0, width: a.width, height: a.height });
   const isLarge = areaOf(area) > LARGEST_SHAPE;
@@ -56,8 +59,7 @@ function describePatch(a: Raster, b: Raster, tiles: Rect): Patch[] {
   }
   if (points.length === 0) return [];
   const box = boundsOf(points);
-  if (box.width <= Math.max(CARET_WIDTH, box.height / 10) && box.height >= 8 && box.height < 80)
-    return [{ box, shape: "caret" }];
+  if (isCaret(box)) return [{ box, shape: "caret" }];
   const isOnEdge = ({ x, y }: Rect): boolean => {
     const [across, down] = [
       Math.min(x - box.x, box.x + box.width - 1 - x),
@@ -65,7 +67,10 @@ function describePatch(a: Raster, b: Raster, tiles: Rect): Patch[] {
     ];
     return Math.min(across, down) < RING_WIDTH || across + down < RING_WIDTH * 3;
   };
-  return [{ box, shape: Math.min(box.width, box.height) >= LEAST_RING && points.every(isOnEdge) ? "ring" : "content" }];
+  // A field's caret comes and goes with its ring.
+  const inner = points.filter((point) => !isOnEdge(point));
+  const isRing = Math.min(box.width, box.height) >= LEAST_RING && (inner.length === 0 || isCaret(boundsOf(inner)));
+  return [{ box, shape: isRing ? "ring" : "content" }];
 }
 
 export function changedPatches(a: Raster, b: Raster): Patch[] {

@@ -1,7 +1,7 @@
 /** Tells what a step did from what a window does by itself. A desktop gives no causes, so time has to tell. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { areaOf, grow, overlaps, type Rect, scaleRect, shift } from "../../../core/geometry.ts";
+import { areaOf, grow, mergeRects, overlaps, type Rect, scaleRect, shift } from "../../../core/geometry.ts";
 import { flatten, type UiNode } from "../../../core/node.ts";
 import { type Progress, SETTLE_CAP_MS } from "../../../core/progress.ts";
 import type { Effect } from "../../../core/surface.ts";
@@ -123,6 +123,18 @@ function hasEditedText(before: Sample, after: Sample): boolean {
   });
 }
 
+function isNearMove(changed: Rect, move: Rect): boolean {
+  if (areaOf(move) <= BLOCK_CARET && areaOf(changed) > areaOf(move) * 8) return false;
+  const reach = grow(move, MOTION_REACH);
+  return overlaps(reach, changed) && areaOf(changed) <= areaOf(reach) * 2;
+}
+
+/** A bar that slides changes as little from frame to frame as a caret does, but it leaves a long trail of its own height. */
+function isInLane(changed: Rect, trail: Rect): boolean {
+  const isLevel = Math.abs(changed.y - trail.y) <= 1 && Math.abs(changed.height - trail.height) <= 1;
+  return isLevel && trail.width > trail.height * 4 && overlaps(grow(trail, trail.width), changed);
+}
+
 export interface Outcome {
   effects: Effect[];
   /** Unset once the window has closed. */
@@ -211,6 +223,7 @@ export class Verifier {
     const { window, watching } = this;
     const watch = cap.allow(STILLNESS_MS);
     let [changes, last, motions] = [found, first, 0];
+    let trails: Rect[] = [];
     while (changes.length > 0 && watch.remainingMs > 0) {
       await window.signs.after(window.seenSigns, watch);
       await window.signs.quietFor(QUIET_MS / 2, watch.allow(QUIET_MS));
@@ -221,15 +234,13 @@ export class Verifier {
       // The rest of the step's own work is told from a clock by what it leaves.
       if (motion.some((change) => !change.mayBeAmbient)) return [changesBetween(this.before, now, watching), now];
       motions += motion.length;
-      const explains = (moved: Change, { key, box }: Change): boolean => {
-        if (key !== undefined || !box || !moved.box) return key === moved.key;
-        const reach =
-          areaOf(moved.box) <= BLOCK_CARET && areaOf(box) > areaOf(moved.box) * 8
-            ? undefined
-            : grow(moved.box, MOTION_REACH);
-        return reach !== undefined && overlaps(reach, box) && areaOf(box) <= areaOf(reach) * 2;
-      };
-      changes = changes.filter((change) => !motion.some((moved) => explains(moved, change)));
+      const moves = motion.flatMap(({ box }) => box ?? []);
+      trails = mergeRects([...trails, ...moves], 1);
+      const isAmbient = ({ key, box }: Change): boolean =>
+        key === undefined && box
+          ? moves.some((move) => isNearMove(box, move)) || trails.some((trail) => isInLane(box, trail))
+          : motion.some((moved) => moved.key === key);
+      changes = changes.filter((change) => !isAmbient(change));
     }
     window.isCalm = motions === 0;
     return [changes, last];
