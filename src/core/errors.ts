@@ -33,3 +33,5 @@ export function unlessCancelled(error: unknown): undefined {
   if (error instanceof Cancelled) throw error;
   return undefined;
 }
+
+export const NO_LINE_END = "a one-line field takes no line end; leave it out, and to send the form, press Enter";

@@ -108,6 +108,8 @@ export type EffectKind =
   | "request"
   | "dialog"
   | "tab"
+  /** The application has opened another window of its own. */
+  | "window"
   | "download"
   | "closed"
   | "scroll"

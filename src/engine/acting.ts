@@ -129,7 +129,7 @@ export async function untilAnswered(outcome: StepOutcome, target: Target, { prog
   return { ...outcome, result: results.at(-1) ?? outcome.result };
 }
 
-/** Runs steps in order, and stops at the first that is neither `matched` nor `changed`. */
+/** Runs steps in order, and stops at the first that is neither `matched` nor `changed`, or that opens a window. */
 export async function runSteps(target: Target, steps: Step[], call: Call): Promise<BatchOutcome> {
   validateSteps(steps);
   const outcome: BatchOutcome = { results: [], notes: [] };
@@ -140,10 +140,18 @@ export async function runSteps(target: Target, steps: Step[], call: Call): Promi
       outcome.results.push({ do: step.do, subject: subjectOf(step), verdict: "skipped" });
       continue;
     }
-    const { result, notes } = await runStep(target, step, call, { place: steps.length > 1 ? at + 1 : undefined });
+    const { result, notes, effects } = await runStep(target, step, call, {
+      place: steps.length > 1 ? at + 1 : undefined,
+    });
     outcome.results.push(result);
+    // A person would go on in the new window, so the next keys could overwrite the document in the old one.
+    const hasLeft = effects.includes("window") && at < steps.length - 1;
+    if (hasLeft)
+      outcome.notes.push(
+        `the steps after step ${at + 1} would have gone to the old window; send them again to the one that you mean`,
+      );
     outcome.notes.push(...notes);
-    isOnTrack = succeeded(result.verdict);
+    isOnTrack = succeeded(result.verdict) && !hasLeft;
   }
   return outcome;
 }

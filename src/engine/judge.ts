@@ -10,7 +10,7 @@ import { plural, quote } from "../core/text.ts";
 const SHOWN = 200;
 
 /** Effects that the delta or a note will show, so that the verdict needs no detail. */
-const VISIBLE = new Set(["content", "navigation", "dialog", "tab", "download", "scroll"]);
+const VISIBLE = new Set(["content", "navigation", "dialog", "tab", "window", "download", "scroll"]);
 
 export function judgeEffects({ effects, mishap, doubts = [] }: Receipt): Judgement {
   if (mishap) return { verdict: "no_match", detail: mishap };

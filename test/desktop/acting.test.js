@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { PNG } from "pngjs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { heard, useDesktop } from "../support/desk.js";
 import { idOf, verdicts } from "../support/handeye.js";
 import { eventually } from "../support/processes.js";
@@ -38,6 +38,14 @@ test("a field that truncates is no_match, and the failed step names a screenshot
   expect(PNG.sync.read(readFileSync(file)).width).toBeGreaterThan(300);
 });
 
+test("a line end is refused for a one-line field, as in a tab", async () => {
+  const { reports } = await desk.workbench();
+  for (const on of ["Name", undefined])
+    expect((await desk.act(type(on, "Ada\n"))).text).toMatch(/not delivered: a one-line field takes no line end/);
+  await desk.act(press("Enter", "Name"));
+  await heard(reports, [["Name", ""]]);
+});
+
 test("a password arrives, and is never shown", async () => {
   const { reports } = await desk.workbench();
   const { text } = await desk.act(type("Password", "dummy-word"), press("Enter"));
@@ -46,7 +54,7 @@ test("a password arrives, and is never shown", async () => {
   await heard(reports, [["Password", "dummy-word"]]);
 });
 
-test.each([[[]], [["clock"]]])(
+test.each([[[]], [["clock"]], [["pulse"]]])(
   "with the options %j, what is dead is no_change and what is live is changed, once",
   async (flags) => {
     const { reports } = await desk.workbench("Workbench", flags);
@@ -109,6 +117,32 @@ test("wait returns when the text comes, and a new window is announced", async ()
     text: expect.stringContaining('+ "arrived"'),
   });
   expect((await desk.act(click("Another"))).text).toMatch(/changed[\s\S]*note: new window \[w\d+\] "Second"/);
+});
+
+describe("a window with no tree", () => {
+  const start = () => desk.workbench("Blind", [], { NO_AT_BRIDGE: "1" });
+
+  test("does not take a field's losing the focus for an effect", async () => {
+    await start();
+    expect((await desk.act(click("Dead"))).text).toMatch(/: no_change/);
+  });
+
+  test("reads whole words where a dialog has covered a part of them", async () => {
+    const { reports } = await start();
+    await desk.act(click("Erase", { expect: "Really erase?" }), click("No"));
+    await heard(reports, ["kept"]);
+    expect((await desk.call("snapshot")).text).toMatch(/text "Hangar"\n.*text "Grounded"/);
+  });
+});
+
+test("open brings back a window from another workspace", async () => {
+  const { reports } = await desk.workbench();
+  onTestFinished(() => desk.run("xdotool", "set_desktop", "0"));
+  desk.run("xdotool", "search", "--name", "^Workbench$", "set_desktop_for_window", "2");
+  await eventually(async () => expect((await desk.call("screenshot")).text).toContain("use open to bring it back"));
+  expect((await desk.take("Workbench")).text).not.toContain("denied");
+  await desk.act(click("Launch"));
+  await heard(reports, ["launch"]);
 });
 
 test("a window at twice the scale is clicked where its controls are", async () => {

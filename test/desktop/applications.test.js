@@ -4,10 +4,10 @@ import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { findBrowser } from "../support/browser.js";
 import { heard, useDesktop } from "../support/desk.js";
-import { verdicts } from "../support/handeye.js";
+import { idOf, verdicts } from "../support/handeye.js";
 import { eventually } from "../support/processes.js";
 import { startSite } from "../support/site.js";
-import { click, press, type } from "../support/web.js";
+import { click, press, select, type } from "../support/web.js";
 
 const desk = useDesktop({ HANDEYE_DESKTOP: "full" });
 
@@ -59,6 +59,60 @@ test("GTK 4: a window away from the corner takes a real click, and saves through
   await holds(file, "alpha");
 });
 
+test("GTK 4: only the tab in front is read, and a number from one behind it is refused", async () => {
+  const [back, front] = ["back.txt", "front.txt"].map(fileNamed);
+  writeFileSync(back, "BACK");
+  writeFileSync(front, "FRONT");
+  await desk.show("back.txt", "gnome-text-editor", ["--standalone", back]);
+  await desk.call("wait", { text: "BACK" });
+  const hidden = idOf(await desk.call("snapshot"), '= "BACK"');
+  await work(press("Control+O"), press("Control+L"), type(undefined, front), press("Enter"));
+  await desk.call("wait", { text: "FRONT" });
+  const { text } = await desk.call("snapshot");
+  expect(text.match(/textbox = "\w+"/g)).toEqual(['textbox = "FRONT"']);
+  expect(text).not.toContain("Gtk");
+  const reply = await desk.act({ do: "double_click", on: hidden }, type(undefined, "lost"), press("Control+S"));
+  expect(verdicts(reply)).toEqual(["failed", "skipped", "skipped"]);
+  await holds(front, "FRONT");
+});
+
+test("GTK 4: a tab is named as it is shown, and what lies in a disabled control is disabled", async () => {
+  await desk.show("Widget Factory", "gtk4-widget-factory");
+  const { text } = await desk.call("snapshot", { channel: "tree" });
+  expect(text).toMatch(/tab "Page 2"\n\[\d+\] tab "Page 3"/);
+  expect(text).toMatch(/combobox disabled\n +\[\d+\] textbox = "comboboxentry" disabled/);
+});
+
+test("GTK 4: a list is read where it covers another, and while it is open no click goes past it", async () => {
+  await desk.show("Widget Factory", "gtk4-widget-factory");
+  const { text } = await desk.call("snapshot", { channel: "tree" });
+  const [, sides, , , people] = [...text.matchAll(/\[(\d+)\] combobox$/gm)].map(([, id]) => id);
+  expect((await desk.act(select(sides, "Nowhere"))).text).toContain("the list is open, but no option fits");
+  expect((await desk.act(select(people, "Otto"))).text).toContain("not delivered: a menu or list is open");
+  await desk.call("snapshot");
+  await work(press("Escape"));
+  expect((await work(select(people, "Otto"))).text).toContain("the option was clicked");
+});
+
+test("a batch stops once it has opened another window, for which its next steps may be meant", async () => {
+  const file = fileNamed("kept.txt");
+  writeFileSync(file, "kept");
+  await desk.show("kept.txt", "mousepad", ["--disable-server", file]);
+  const reply = await desk.act(press("Control+Shift+N"), type("textbox", "for the new one"), press("Control+S"));
+  expect(verdicts(reply)).toEqual(["changed", "skipped", "skipped"]);
+  expect(reply.text).toMatch(/would have gone to the old window[\s\S]*new window \[w\d+\]/);
+  await holds(file, "kept");
+});
+
+test("a text too long to be read back arrives whole, and is not said to be cut", async () => {
+  const file = fileNamed("long.txt");
+  const text = `${"y".repeat(99)}\n`.repeat(2500).trimEnd();
+  writeFileSync(file, "");
+  await desk.show("long.txt", "mousepad", ["--disable-server", file]);
+  expect((await work(type("textbox", text), press("Control+S"))).text).toContain("changed (it could not be read back)");
+  await holds(file, text);
+});
+
 test("Qt: an editor takes text at its caret, and saves by its tool bar", async () => {
   const file = fileNamed("qt.txt");
   writeFileSync(file, "end");
@@ -78,6 +132,11 @@ describe("xterm, which has no tree", () => {
     expect(page.text).toMatch(/^\[w\d+\] window "Shell" via ocr/);
     await work(type(undefined, "echo Answer $((6 * 7)) | tee answer.txt\n", { expect: "Answer 42" }));
     await holds(fileNamed("answer.txt"), "Answer 42");
+  });
+
+  test("says so where no text can be read", async () => {
+    const { page } = await startTerminal(["sh", "-c", "printf '\\033[?25l'; sleep 60"]);
+    expect((await desk.call("snapshot")).text, page.text).toContain("no text could be read; take a screenshot");
   });
 
   const chinese = String.fromCodePoint(...Array.from({ length: 300 }, (_, i) => 0x4e00 + i * 7));
@@ -131,7 +190,8 @@ describe("a web application in a window", () => {
   async function startApp(title, ...flags) {
     site.forget();
     const url = site.page(`<title>${title}</title><label>Note <textarea></textarea></label><button>Dead</button>
-      <button onclick="report(document.querySelector('textarea').value); this.after('Filed')">File it</button>`);
+      <button onclick="report(document.querySelector('textarea').value); this.after('Filed')">File it</button>
+      <label>Size <select onchange="report(value)"><option>Small<option>Large</select></label>`);
     const quiet = "--no-sandbox --test-type --disable-gpu --no-first-run --disable-background-networking";
     const args = [...quiet.split(" "), `--user-data-dir=${fileNamed(title)}`, ...flags, `--app=${url}`];
     await desk.show(title, await findBrowser(), args, { env: { ACCESSIBILITY_ENABLED: "1" } });
@@ -154,5 +214,14 @@ describe("a web application in a window", () => {
     expect((await desk.call("snapshot", { channel: "cdp" })).text).toContain("no debugging port");
     expect(verdicts(await work(type("Note", passage), click("File it")))).toEqual(["matched", "changed"]);
     await heard(site.reports, [passage]);
+  });
+
+  test("through its tree at 175%, takes a real click where its control is, and a choice in a list", async () => {
+    const flags = ["--force-renderer-accessibility", "--force-device-scale-factor=1.75", "--window-size=640,380"];
+    expect((await startApp("Scaled", ...flags)).text).toContain('combobox "Size" = "Small"');
+    await work(type("Note", "a"), { do: "double_click", on: "File it" });
+    const reply = await work(select("Size", "Large"));
+    expect(reply.text).toMatch(/: matched\n(.*\n)*.*combobox "Size" = "Large"$/m);
+    await heard(site.reports, ["a", "a", "Large"]);
   });
 });

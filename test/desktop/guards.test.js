@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { heard, useDesktop } from "../support/desk.js";
+import { heard, useDesktop, WORKBENCH } from "../support/desk.js";
 import { createUser, idOf, verdicts } from "../support/handeye.js";
 import { eventually, processesWhose, processesWith } from "../support/processes.js";
 import { click, press, type } from "../support/web.js";
@@ -79,6 +79,18 @@ describe("trouble", () => {
     expect((await desk.act(click("Crash"), click("Live"))).text).toMatch(
       /^1\. .*the window closed[\s\S]*2\. .*not delivered/,
     );
+  });
+
+  test("the crash of an application that Handeye started is an error", async () => {
+    const entries = path.join(desk.user.env.HOME, ".local", "share", "applications");
+    mkdirSync(entries, { recursive: true });
+    const entry = `[Desktop Entry]\nType=Application\nName=Brittle\nExec=/usr/bin/python3 "${WORKBENCH}" Brittle\n`;
+    writeFileSync(path.join(entries, "brittle.desktop"), entry);
+    await desk.call("open", { app: "Brittle" });
+    expect(await desk.act(click("Crash"))).toMatchObject({
+      isError: true,
+      text: expect.stringContaining("failed (delivered: the application crashed (SIGABRT)"),
+    });
   });
 
   test("a step on a window that has vanished is not delivered", async () => {

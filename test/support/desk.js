@@ -6,7 +6,7 @@ import { startDesktop } from "./desktop.js";
 import { createUser } from "./handeye.js";
 import { eventually } from "./processes.js";
 
-const WORKBENCH = fileURLToPath(new URL("workbench.py", import.meta.url));
+export const WORKBENCH = fileURLToPath(new URL("workbench.py", import.meta.url));
 
 /** Waits until an application has printed exactly these facts. */
 export const heard = (reports, facts) => expect.poll(() => reports, { timeout: 5000 }).toEqual(facts);

@@ -83,6 +83,12 @@ def debounced_form():
     return row(labelled("Path", entry), load)
 
 
+def pulsing_bar():
+    bar = Gtk.ProgressBar()
+    GLib.timeout_add(100, lambda: bar.pulse() or True)
+    return bar
+
+
 def tick():
     clock.set_text(time.strftime("%H:%M:%S"))
     return True
@@ -149,6 +155,7 @@ for part in [
     *[row(label, button("Delete", lambda label=label: say(label.get_text()))) for label in people],
     *(extras if "extras" in options else []),
     *([debounced_form()] if "debounced" in options else []),
+    *([pulsing_bar()] if "pulse" in options else []),
     canvas,
     pane,
     row(status, clock),

@@ -1,10 +1,15 @@
-import { EventEmitter } from "node:events";
+import type { ChildProcess } from "node:child_process";
+import { EventEmitter, once } from "node:events";
 import { Progress } from "../../core/progress.ts";
 import { SESSION_VARIABLES, type Settings } from "../../core/settings.ts";
 import { Helper } from "../../helpers/helper.ts";
 import type { DesktopEvent, DesktopService, WindowInfo } from "./helper/service.ts";
 
 const HELPER_VARIABLES = [...SESSION_VARIABLES, "HOME", "PATH", "AT_SPI_BUS_ADDRESS", "HANDEYE_DESKTOP_BACKEND"];
+/** A process ends this soon after its windows, unless it stays in the background. */
+const EXIT_MS = 300;
+/** The step that met its end may still be running for this long. */
+const REMEMBERED_MS = 60_000;
 const RELEASE_MS = 5000;
 
 export const SCREEN: WindowInfo = { id: "screen", title: "Whole screen", app: "", kind: "main", isTerminal: true };
@@ -17,6 +22,8 @@ export function helperEnvOf({ env }: Settings): Record<string, string> {
 export class Desktop extends EventEmitter {
   readonly helper: Helper<DesktopService>;
   windows: WindowInfo[] = [];
+  /** The applications that we started, by their process. Only its parent is told how a process ended. */
+  private readonly children = new Map<number | undefined, ChildProcess>();
   private isRecovering = false;
 
   constructor(
@@ -37,6 +44,20 @@ export class Desktop extends EventEmitter {
   async list(progress: Progress): Promise<WindowInfo[]> {
     this.learn(await this.helper.call("windows", progress));
     return this.windows;
+  }
+
+  follow(child: ChildProcess): void {
+    if (child.pid === undefined) return;
+    this.children.set(child.pid, child);
+    child.on("exit", () => setTimeout(() => this.children.delete(child.pid), REMEMBERED_MS).unref());
+  }
+
+  /** The signal that has ended the application of a window which has just closed, if we can know of one. */
+  async crashOf({ pid }: WindowInfo, progress: Progress): Promise<string | undefined> {
+    const child = this.children.get(pid);
+    if (child?.exitCode === null && child.signalCode === null && !this.windows.some((window) => window.pid === pid))
+      await progress.allow(EXIT_MS).finishes(once(child, "exit"));
+    return child?.signalCode ?? undefined;
   }
 
   private learn(windows: WindowInfo[]): void {

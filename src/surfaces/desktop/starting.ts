@@ -43,6 +43,7 @@ export async function startApplication(
     stdio: "ignore",
   });
   child.unref();
+  desktop.follow(child);
   let end: { at: number; fault?: string } | undefined;
   child.on("error", (error) => {
     end = { at: Date.now(), fault: codeOf(error) };

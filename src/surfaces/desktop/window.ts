@@ -1,4 +1,4 @@
-import { DeliveryUnknown, HandeyeError } from "../../core/errors.ts";
+import { ActionFailed, DeliveryUnknown, HandeyeError } from "../../core/errors.ts";
 import type { Logs } from "../../core/logs.ts";
 import type { UiNode } from "../../core/node.ts";
 import type { Progress } from "../../core/progress.ts";
@@ -116,8 +116,13 @@ export class WindowSurface implements Surface {
     const receipt = await this.desktop.helper.call("perform", patient, this.info.id, action).catch((error) => {
       throw error instanceof HelperLost ? new DeliveryUnknown(error.message) : error;
     });
+    const crash =
+      receipt.effects.some(({ kind }) => kind === "closed") && (await this.desktop.crashOf(this.info, progress));
+    if (crash)
+      throw new ActionFailed(`the application crashed (${crash}), so its work may be lost; start it again with open`);
     for (const window of this.desktop.windows) {
       if (known.has(window.id) || window.kind !== "main") continue;
+      if (window.pid !== undefined && window.pid === this.info.pid) receipt.effects.push({ kind: "window" });
       const id = this.idOf(window);
       this.notes.push(`new window [${id}] ${quote(window.title, 80)}; to use it, open with target "${id}"`);
     }

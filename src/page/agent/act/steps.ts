@@ -1,6 +1,6 @@
 /** The page's half of each step. The browser surface sends the real input between `begin` and `settle`. */
 
-import { HandeyeError } from "../../../core/errors.ts";
+import { HandeyeError, NO_LINE_END } from "../../../core/errors.ts";
 import { centreOf, encloses, intersect, type Point } from "../../../core/geometry.ts";
 import type { UiNode } from "../../../core/node.ts";
 import type { Direction } from "../../../core/step.ts";
@@ -141,9 +141,7 @@ export async function beginTyping(key: string | undefined, text: string, isSecre
     return { by: "keys", hearsKeys: true, selectAllFirst: false, isEmpty: true, hasNoField: true };
   }
   if (key !== undefined) aimAt(field);
-  if (field instanceof HTMLInputElement && /[\r\n]/.test(text)) {
-    throw new HandeyeError("a one-line field takes no line end; leave it out, and to send the form, press Enter");
-  }
+  if (field instanceof HTMLInputElement && /[\r\n]/.test(text)) throw new HandeyeError(NO_LINE_END);
   const isInBulk = !isSecret && goesInBulk(field, text);
   if (isPicker(field) && isSecret) throw new HandeyeError(`a ${field.type} field takes no secret`);
   if (isPicker(field)) return beginStaging(field, () => stagePicker(field, text));

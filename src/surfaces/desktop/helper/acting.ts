@@ -6,6 +6,7 @@ import {
   DeliveryUnknown,
   HandeyeError,
   messageOf,
+  NO_LINE_END,
   unlessCancelled,
 } from "../../../core/errors.ts";
 import { areaOf, centreOf, holdsPoint, intersect, type Point, type Rect } from "../../../core/geometry.ts";
@@ -328,6 +329,7 @@ export class StepInWindow {
         );
     if (field?.role === "slider" && !Number.isFinite(Number.parseFloat(text)))
       throw new HandeyeError("a slider takes a number");
+    if (field?.isOneLine && /[\r\n]/.test(text)) throw new HandeyeError(NO_LINE_END);
     const tree = field && (await this.window.platform.tree());
     // A key that follows, such as Enter, is meant for this field. Its text can be set even where the focus is denied.
     if (replaces && field && field.role !== "slider" && !hasFocus(field) && !(await tree?.focus(field, progress)))
@@ -348,11 +350,12 @@ export class StepInWindow {
 
     const hasArrived = ({ content }: Sample): boolean => {
       const now = content.sources.get(field?.key ?? "");
-      return !now || hasTaken(now, text, replaces ? undefined : field);
+      return !now || now.isCut || hasTaken(now, text, replaces ? undefined : field);
     };
     const outcome = await this.settle(verifier, field && hasArrived);
     const after = field && outcome.after?.content.sources.get(field.key);
-    const isUnread = replaces ? after?.value === undefined && text !== "" : after?.value === field?.value;
+    const isUnread =
+      after?.isCut || (replaces ? after?.value === undefined && text !== "" : after?.value === field?.value);
     return {
       ...this.receipt(outcome),
       mishap,

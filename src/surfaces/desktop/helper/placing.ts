@@ -22,11 +22,12 @@ export function placeTree(root: TreeNode, { bounds: real }: NativeWindow): TreeN
   const gap = { x: centreOf(real).x - centreOf(scaled).x, y: centreOf(real).y - centreOf(scaled).y };
   // Where monitors differ in scale, logical places are no multiple of the physical ones, so the window is the anchor.
   const { x, y } = isRelative || Math.hypot(gap.x, gap.y) > TITLE_BAR * scale ? gap : { x: 0, y: 0 };
-  const place = (node: TreeNode): void => {
-    node.bounds &&= shift(scaleRect(node.bounds, scale), x, y);
-    node.children.forEach(place);
+  const place = (node: TreeNode, outerFactor: number): void => {
+    const factor = node.isPhysical ? 1 : outerFactor;
+    node.bounds &&= shift(scaleRect(node.bounds, factor), x, y);
+    for (const child of node.children) place(child, factor);
   };
-  place(root);
+  place(root, scale);
   return root;
 }
 

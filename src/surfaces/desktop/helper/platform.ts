@@ -71,9 +71,12 @@ export interface TreeNode {
   states: State[];
   /** Unset where it is scrolled away and does not say where to. */
   bounds?: Rect;
+  /** Its bounds, and all within it, are in physical pixels although its window's are not: so with Chromium's pages. */
+  isPhysical?: boolean;
   /** Of a table whose children are its cells. */
   columns?: number;
   isEditable?: boolean;
+  isOneLine?: boolean;
   /** Its actions do something else than a click does. */
   needsPointer?: boolean;
   /** Where the caret and the selection are, in the field that has the focus. It is only compared. */

@@ -11,6 +11,7 @@ import type { NativeWindow, Platform, TreeNode } from "./platform.ts";
 import { shapeTree } from "./shape.ts";
 
 export const SCREEN = "screen";
+const IN_MENUS = /^(menu|option|row)/;
 
 /** The id by which the hub knows a window. A window system gives a closed window's own id to the next program's. */
 export const lastingIdOf = ({ id, pid }: NativeWindow): string => `${id} of ${pid}`;
@@ -131,7 +132,7 @@ export async function readContent(
       window.kind === "popup" &&
       (root !== undefined ||
         drawn.some(({ name }) => name) ||
-        seen.some(({ bounds }) => bounds && isWithin(bounds, window.bounds)));
+        seen.some(({ role, bounds }) => IN_MENUS.test(role) && bounds && isWithin(bounds, window.bounds)));
     const role = window.kind === "popup" ? "menu" : "dialog";
     const wrapper: UiNode = {
       role,

@@ -42,16 +42,15 @@ function control(source: TreeNode, inside: UiNode[]): UiNode[] {
   const { key, bounds, isEditable, isPassword } = source;
   const role = source.role === "toggle" ? "button" : source.role;
   const isOpener = OPENERS.has(role);
-  const name =
-    clean(source.name) ||
-    (isOpener
-      ? ""
-      : clean(
-          inside
-            .filter(isText)
-            .map((node) => node.name)
-            .join(" "),
-        ));
+  const label = clean(
+    inside
+      .filter(isText)
+      .map((node) => node.name)
+      .join(" "),
+  );
+  const own = clean(source.name);
+  // GTK 4 leaves the mark of a shortcut in the name of a tab.
+  const name = own.replace("_", "") === label || (!own && !isOpener) ? label : own;
   const [only] = inside.filter((node) => node.actionable);
   // A wrapper around the real control adds only its name.
   if (only?.role === role && !isOpener && inside.length === 1) return [{ ...only, name: only.name || name }];

@@ -120,7 +120,7 @@ export class Atspi implements Tree {
   async read(windows: NativeWindow[], extent: "screen" | "all", progress: Progress): Promise<(TreeNode | undefined)[]> {
     const apps = await this.appsOf(windows[0] as NativeWindow, progress);
     const begin = async (app: App): Promise<[Walk, Top[]]> => {
-      const walk = new Walk(app.bus, extent, app.toolkit === "gtk4", progress);
+      const walk = new Walk(app.bus, extent, app.toolkit, progress);
       const [tops, size] = await Promise.all([
         this.topsOf(app.name, app.bus),
         app.usesCache ? walk.loadCache(app.name) : 0,
@@ -180,7 +180,8 @@ export class Atspi implements Tree {
   async setText(node: TreeNode, text: string, progress: Progress): Promise<boolean> {
     const ref = refOf(node.key);
     // The text of a spin button is not its value until the focus leaves it.
-    const isNumber = node.role === "slider" || (node.role === "spinbutton" && /^\s*[-+]?\d*\.?\d+\s*$/.test(text));
+    const isNumber =
+      node.role === "slider" || (node.role === "spinbutton" && /^\s*[-+]?(\d+(\.\d+)?|\.\d+)\s*$/.test(text));
     if (!isNumber) {
       const isWritten = await this.act(ref, progress, "EditableText.SetTextContents", "s", text);
       const { bus } = await this.appNamed(ref[0]);

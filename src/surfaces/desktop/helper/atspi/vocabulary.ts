@@ -40,6 +40,7 @@ const ROLES = new Map(
 );
 
 export const PASSWORD_TEXT = 40;
+export const WEB_DOCUMENT = 95;
 export const LABELLED_BY = 2;
 
 export function roleNamed(number: number): string {
@@ -56,10 +57,11 @@ const BITS = {
     expanded: 10,
     focused: 12,
     modal: 16,
+    multiLine: 17,
     pressed: 20,
     selected: 23,
   },
-  ...{ sensitive: 24, showing: 25, visible: 30, mixed: 32, required: 33, invalid: 36, readonly: 43 },
+  ...{ sensitive: 24, showing: 25, singleLine: 26, visible: 30, mixed: 32, required: 33, invalid: 36, readonly: 43 },
 };
 
 export function isSet(bits: number[], state: keyof typeof BITS): boolean {

@@ -1,10 +1,12 @@
 /** One reading of one application. All questions that do not depend on each other go out together. */
 
-import { areaOf, type Rect } from "../../../../core/geometry.ts";
+import { areaOf, type Point, type Rect } from "../../../../core/geometry.ts";
+import { flatten } from "../../../../core/node.ts";
 import type { Progress } from "../../../../core/progress.ts";
 import { MOST_NODES, type TreeNode, WALK_MS } from "../platform.ts";
 import { type Bus, orElse, type Ref } from "./bus.ts";
-import { isSet, LABELLED_BY, PASSWORD_TEXT, roleNamed, statesIn } from "./vocabulary.ts";
+import { withoutHiddenPages } from "./stacks.ts";
+import { isSet, LABELLED_BY, PASSWORD_TEXT, roleNamed, statesIn, WEB_DOCUMENT } from "./vocabulary.ts";
 
 /** What the cache, or four questions, tell of an object. */
 interface Facts {
@@ -46,6 +48,16 @@ async function selectionOf(bus: Bus, ref: Ref): Promise<string> {
   return (await Promise.all(questions.map((question) => orElse(question, "")))).join();
 }
 
+function objectAt(bus: Bus, ref: Ref, { x, y }: Point): Promise<Ref> {
+  return bus.call<Ref>(ref, "Component.GetAccessibleAtPoint", "iiu", Math.round(x), Math.round(y), SCREEN_COORDINATES);
+}
+
+const isNothing = ([, path]: Ref): boolean => path.endsWith("/null");
+
+async function chosenIn(bus: Bus, list: Ref): Promise<string> {
+  return bus.get<string>(await bus.call<Ref>(list, "Selection.GetSelectedChild", "i", 0), "Accessible.Name");
+}
+
 export class Walk {
   private readonly cached = new Map<string, Facts>();
   private readonly visited = new Set<string>();
@@ -54,10 +66,14 @@ export class Walk {
   constructor(
     private readonly bus: Bus,
     private readonly extent: "screen" | "all",
-    /** GTK 4 hardly ever says that an object is showing. What is not has no size there. */
-    private readonly isGtk4: boolean,
+    private readonly toolkit: string,
     private readonly progress: Progress,
   ) {}
+
+  /** It hardly ever says that an object is showing. What has never been shown has no size there. */
+  private get isGtk4(): boolean {
+    return this.toolkit === "gtk4";
+  }
 
   /** One question in place of thousands. Gives the number of objects. */
   async loadCache(app: string): Promise<number> {
@@ -72,13 +88,13 @@ export class Walk {
   }
 
   async read(ref: Ref, parentRole = "", isScrolled = false): Promise<TreeNode | undefined> {
-    if (this.visited.has(ref[1]) || ref[1].endsWith("/null")) return undefined;
+    if (this.visited.has(ref[1]) || isNothing(ref)) return undefined;
     const facts = this.cached.get(ref[1]) ?? (await orElse(this.ask(ref, isScrolled), undefined));
     if (!facts || !this.isWanted(facts.bits, isScrolled) || this.visited.has(ref[1])) return undefined;
     this.visited.add(ref[1]);
     let role = this.isGtk4 && /^Gtk(Tree|Icon)View$/.test(facts.name) ? "table" : roleNamed(facts.role);
     if (role === "ignored") return undefined;
-    const name = this.isGtk4 && CLASS_NAME.test(facts.name) ? "" : facts.name;
+    const name = this.withoutClassName(facts.name);
     if (role === "menu" && name && parentRole !== "combobox") role = "menuitem";
 
     const isMereBox = role === "container" && facts.childCount > 0 && parentRole !== "" && !this.isGtk4;
@@ -91,6 +107,7 @@ export class Walk {
       role,
       name,
       states: statesIn(facts.bits, role),
+      isPhysical: this.toolkit === "chromium" && facts.role === WEB_DOCUMENT,
       children: [],
     };
     const scrolls =
@@ -100,9 +117,26 @@ export class Walk {
       const refs = await this.childrenOf(ref, facts, node, measuring);
       const children = await Promise.all(refs.map((child) => this.read(child, role, scrolls)));
       node.children = children.filter((child) => child !== undefined);
+      if (this.isGtk4) await this.correctGtk4(node);
     };
     [node.bounds] = await Promise.all([measuring, this.readContent(ref, facts, node), readChildren()]);
     return node;
+  }
+
+  private withoutClassName(name: string): string {
+    return this.isGtk4 && CLASS_NAME.test(name) ? "" : name;
+  }
+
+  /** It says neither which page of a stack is hidden, nor that the parts of a disabled control are disabled. */
+  private async correctGtk4(node: TreeNode): Promise<void> {
+    node.children = await withoutHiddenPages(node.children, ({ key }, point) =>
+      orElse(
+        objectAt(this.bus, refOf(key), point).then((hit) => !isNothing(hit)),
+        true,
+      ),
+    );
+    if (!node.states.includes("disabled") || node.role === "container") return;
+    for (const { states } of flatten(node.children)) if (!states.includes("disabled")) states.push("disabled");
   }
 
   private isWanted(bits: number[], isScrolled: boolean): boolean {
@@ -140,16 +174,19 @@ export class Walk {
         selection,
         isPassword: facts.role === PASSWORD_TEXT,
         isEditable: role !== "terminal",
+        isOneLine: !isSet(facts.bits, "multiLine") && (this.isGtk4 || isSet(facts.bits, "singleLine")),
       });
     } else if (WITH_NUMBER.has(role)) {
       const value = await orElse(bus.get<number>(ref, "Value.CurrentValue"), undefined);
       node.value = value === undefined ? undefined : String(Number(value.toFixed(3)));
+    } else if (role === "combobox" && this.toolkit === "chromium") {
+      const list = bus.call<Ref>(ref, "Accessible.GetChildAtIndex", "i", 0);
+      const chosen = list.then((menu) => chosenIn(bus, menu));
+      // One that the page draws itself has no list in it, and gives its value as text.
+      node.value = (await orElse(chosen, "")) || (await text()).replaceAll("\ufffc", "");
+      node.isEditable = isSet(facts.bits, "editable");
     } else if (role === "combobox") {
-      const asking = bus.call<Ref>(ref, "Selection.GetSelectedChild", "i", 0);
-      const chosen = await orElse(
-        asking.then((child) => bus.get<string>(child, "Accessible.Name")),
-        "",
-      );
+      const chosen = await orElse(chosenIn(bus, ref), "");
       // Unless the application has named it, its name is what is chosen, or the icon of that.
       const isNamed = chosen !== "" && chosen !== node.name && !/^[a-z]+(-[a-z]+)+$/.test(node.name);
       Object.assign(node, { value: chosen || node.name, name: isNamed ? node.name : "" });
@@ -166,12 +203,10 @@ export class Walk {
 
     const relations = await orElse(bus.call<[number, Ref[]][]>(ref, "Accessible.GetRelationSet"), []);
     const label = relations.find(([type]) => type === LABELLED_BY)?.[1][0];
-    node.name = await orElse(
-      label
-        ? bus.get<string>(label, "Accessible.Name")
-        : Promise.resolve(facts.description ?? bus.get<string>(ref, "Accessible.Description")),
-      "",
-    );
+    const naming = label
+      ? bus.get<string>(label, "Accessible.Name")
+      : Promise.resolve(facts.description ?? bus.get<string>(ref, "Accessible.Description"));
+    node.name = this.withoutClassName(await orElse(naming, ""));
     // Qt describes by the tool tip, which may be rich text.
     if (/^<(p|qt|html)\b/.test(node.name)) node.name = node.name.replace(/<[^>]*>/g, " ").trim();
     // GTK 3 describes a slider by its value.
@@ -220,14 +255,7 @@ export class Walk {
   private async stretchInView(ref: Ref, box: Rect | undefined, columns: number): Promise<[number, number?]> {
     if (!box) return [0];
     const rowAt = async (down: number): Promise<number> => {
-      const child = await this.bus.call<Ref>(
-        ref,
-        "Component.GetAccessibleAtPoint",
-        "iiu",
-        box.x + 8,
-        box.y + down,
-        SCREEN_COORDINATES,
-      );
+      const child = await objectAt(this.bus, ref, { x: box.x + 8, y: box.y + down });
       return Math.floor((await this.bus.call<number>(child, "Accessible.GetIndexInParent")) / columns);
     };
     // The topmost probes may hit a header, so the lowest counts, less the rows that can lie above it.

@@ -7,7 +7,7 @@ const INPUT_OUTPUT = 1;
 const PID_MASK = 2;
 const TYPE = "_NET_WM_WINDOW_TYPE_";
 const UNLISTED_TYPES = ["DESKTOP", "DOCK", "TOOLTIP", "NOTIFICATION", "DND", "SPLASH"].map((type) => TYPE + type);
-const MENU_TYPES = ["POPUP_MENU", "DROPDOWN_MENU", "COMBO"].map((type) => TYPE + type);
+const MENU_TYPES = ["MENU", "POPUP_MENU", "DROPDOWN_MENU", "COMBO"].map((type) => TYPE + type);
 /** Toolkits keep tiny windows mapped for their own purposes. */
 const LEAST_SIDE = 8;
 
@@ -59,7 +59,7 @@ async function describe(
     bounds,
     kind: attributes.overrideRedirect ? "popup" : owner || types.length > 0 ? "dialog" : "main",
     owner: owner ? String(owner) : undefined,
-    isMenu: types.some((type) => MENU_TYPES.includes(type)),
+    isMenu: Boolean(attributes.overrideRedirect) && types.some((type) => MENU_TYPES.includes(type)),
     isModal: states.length > 0,
     isHidden: attributes.mapState !== VIEWABLE,
   };

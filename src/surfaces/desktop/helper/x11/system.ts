@@ -17,6 +17,7 @@ const Z_PIXMAP = 2;
 const ANY_DAMAGE = 3;
 /** Window managers obey a pager where they would deny an application. */
 const FROM_PAGER = 2;
+const ALL_WORKSPACES = 0xffffffff;
 /** For an application that does not say when it has read its events. */
 const READING_MS = 150;
 
@@ -92,8 +93,11 @@ export class X11System implements WindowSystem {
     return undefined;
   }
 
-  async activate({ id }: NativeWindow): Promise<void> {
+  async activate({ id, isHidden }: NativeWindow): Promise<void> {
     const { display } = this;
+    const [workspace = ALL_WORKSPACES] = isHidden ? await display.numbers(Number(id), "_NET_WM_DESKTOP") : [];
+    if (workspace !== ALL_WORKSPACES)
+      await this.tellManager(String(display.root), "_NET_CURRENT_DESKTOP", [workspace, 0]);
     if (await hasWindowManager(display)) await this.tellManager(id, "_NET_ACTIVE_WINDOW", [FROM_PAGER, 0, 0]);
     else {
       display.send("RaiseWindow", Number(id));
