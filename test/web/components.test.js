@@ -241,6 +241,20 @@ test.each([false, true])(
   },
 );
 
+test("a drag is held until a list has mended its own wrong turn", async () => {
+  await web.show(`<style>li { padding: 12px; user-select: none }</style><button id="save">Save</button>
+    <ul id="list"><li id="ant">Ant<li>Bee<li id="cat">Cat</ul><script>
+    let timers;
+    onpointermove = ({ buttons, clientY }) => {
+      const { top, height } = cat.getBoundingClientRect();
+      if (buttons && Math.abs(clientY - top - height / 2) < 1)
+        timers ??= [setTimeout(() => list.prepend(ant), 100), setTimeout(() => list.append(ant), 320)];
+    };
+    onpointerup = () => timers.forEach(clearTimeout);
+    save.onclick = () => report(list.innerText.split("\\n"));</script>`);
+  expect(await stateAfter([{ do: "drag", on: "Ant", to: "Cat" }], ["changed"])).toEqual(["Bee", "Cat", "Ant"]);
+});
+
 test("IMask formats what is typed, and a text that it will not take is no_match", async () => {
   const app = `
     import IMask from "imask";

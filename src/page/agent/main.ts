@@ -4,6 +4,7 @@ import { HandeyeError } from "../../core/errors.ts";
 import type { Point, Rect, Transform } from "../../core/geometry.ts";
 import { type Discovery, onDiscovery } from "../bridge.ts";
 import { aimThrough } from "./act/aim.ts";
+import * as dropping from "./act/dropping.ts";
 import { installGuard } from "./act/guard.ts";
 import { markSeen, nextChange, watchMotionIn } from "./act/motion.ts";
 import { whileScrollingOurselves } from "./act/scrolling.ts";
@@ -35,6 +36,7 @@ function discover(kind: Discovery, target: EventTarget): void {
 
 const methods = {
   ...steps,
+  ...dropping,
   observe(scope: FrameScope): FrameView & { surveyNeed?: SurveyNeed } {
     markSeen();
     return { ...observe(scope), surveyNeed: takeSurveyNeed() };

@@ -1,13 +1,11 @@
 /** The page's half of each step. The browser surface sends the real input between `begin` and `settle`. */
 
 import { HandeyeError, NO_LINE_END } from "../../../core/errors.ts";
-import { centreOf, encloses, intersect, type Point } from "../../../core/geometry.ts";
+import type { Point } from "../../../core/geometry.ts";
 import type { UiNode } from "../../../core/node.ts";
 import type { Direction } from "../../../core/step.ts";
 import { ask, dispatchAsInput } from "../../bridge.ts";
-import { allAnimations, animationsEnd, endingSoon } from "../animations.ts";
-import { within } from "../clock.ts";
-import { boxOf, closest, elementAt, focusedElement, viewport } from "../dom.ts";
+import { closest, elementAt, focusedElement } from "../dom.ts";
 import { hearsKeys } from "../listeners.ts";
 import { elementOf, findElement, keyOf } from "../registry.ts";
 import { keyCatcherOf } from "../see/code-editors.ts";
@@ -37,8 +35,6 @@ export type EditPlan =
 
 /** An input mask places the caret just after the focus, and would undo a selection made before that. */
 const FOCUS_SETTLE_MS = 60;
-
-const DRAG_POLL_MS = 60;
 
 /** Should the hub vanish in mid-step, the guard must not go on swallowing the user's own input. */
 const LONGEST_STEP_MS = 120_000;
@@ -81,19 +77,6 @@ export function begin(kind: InputKind, guardsPointer: boolean): void {
 
 export function aim(key: string): Point {
   return aimAt(elementOf(key));
-}
-
-/** The middle of a drop place. What is being dragged lies over it, so a cover is no obstacle. */
-export async function aimDrop(key: string): Promise<Point> {
-  const element = elementOf(key);
-  if (!encloses(viewport(), { ...centreOf(boxOf(element)), width: 0, height: 0 })) await bringIntoView(element, false);
-  return centreOf(intersect(boxOf(element), viewport()));
-}
-
-/** Libraries look for the drop place on a timer, and not while its neighbours are still moving aside. */
-export async function hoverWithLoad(): Promise<void> {
-  await within(DRAG_POLL_MS, () => {});
-  await animationsEnd(allAnimations().filter(endingSoon));
 }
 
 export function beginPointer(key: string, kind: InputKind, words?: string): Point {
