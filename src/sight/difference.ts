@@ -69,7 +69,8 @@ function describePatch(a: Raster, b: Raster, tiles: Rect): Patch[] {
   };
   // A field's caret comes and goes with its ring.
   const inner = points.filter((point) => !isOnEdge(point));
-  const isRing = Math.min(box.width, box.height) >= LEAST_RING && (inner.length === 0 || isCaret(boundsOf(inner)));
+  const isField = inner.length > 0 && box.width > box.height * 2 && isCaret(boundsOf(inner));
+  const isRing = Math.min(box.width, box.height) >= LEAST_RING && (inner.length === 0 || isField);
   return [{ box, shape: isRing ? "ring" : "content" }];
 }
 

@@ -101,6 +101,13 @@ test("a long table costs its visible rows, scrolls, and takes a double click", a
   await heard(reports, [name]);
 });
 
+test("a control far down a scrolling grid is reached by the wheel, and stays in the tree", async () => {
+  const { reports } = await desk.workbench("Workbench", ["grid"]);
+  await desk.act({ do: "double_click", on: "Item 20" });
+  await heard(reports, [20, 20]);
+  expect((await desk.call("snapshot")).text).toContain('button "Item 20"');
+});
+
 test("a row past the stretch that is read is not taken to be gone", async () => {
   await desk.workbench();
   expect(await desk.call("wait", { gone: "Order 1999" })).toMatchObject({

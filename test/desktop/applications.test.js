@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { findBrowser } from "../support/browser.js";
 import { heard, useDesktop } from "../support/desk.js";
@@ -74,6 +75,26 @@ test("GTK 4: only the tab in front is read, and a number from one behind it is r
   const reply = await desk.act({ do: "double_click", on: hidden }, type(undefined, "lost"), press("Control+S"));
   expect(verdicts(reply)).toEqual(["failed", "skipped", "skipped"]);
   await holds(front, "FRONT");
+});
+
+test("GTK 4: of a stack only the page in front is read, and of an overlay every layer", async () => {
+  await desk.show("Pages", "/usr/bin/python3", [fileURLToPath(new URL("../support/pages.py", import.meta.url))]);
+  for (const [tab, shown] of [
+    ["Lone", '"Single"'],
+    ["Off", '"Frozen" disabled'],
+    ["Box", '"Boxed"'],
+  ]) {
+    await work(click(`tab "${tab}"`));
+    const { text } = await desk.call("snapshot");
+    expect(text.match(/(?<=button ).*/g)).toEqual([shown, '"Under"']);
+    expect(text).toContain("Watermark");
+  }
+});
+
+test("GTK 4: Escape closes a menu, and chooses nothing in it", async () => {
+  await desk.show("Text Editor", "gnome-text-editor", ["--standalone"]);
+  await work(click('button "View"', { expect: "Line Numbers" }), press("Escape"));
+  expect((await desk.call("snapshot")).text).not.toMatch(/dialog|Line Numbers/);
 });
 
 test("GTK 4: a tab is named as it is shown, and what lies in a disabled control is disabled", async () => {
@@ -191,7 +212,8 @@ describe("a web application in a window", () => {
     site.forget();
     const url = site.page(`<title>${title}</title><label>Note <textarea></textarea></label><button>Dead</button>
       <button onclick="report(document.querySelector('textarea').value); this.after('Filed')">File it</button>
-      <label>Size <select onchange="report(value)"><option>Small<option>Large</select></label>`);
+      <label>Size <select onchange="report(value)"><option>Small<option>Large</select></label>
+      <div contenteditable aria-label="Story" onblur="report(innerText)"></div>`);
     const quiet = "--no-sandbox --test-type --disable-gpu --no-first-run --disable-background-networking";
     const args = [...quiet.split(" "), `--user-data-dir=${fileNamed(title)}`, ...flags, `--app=${url}`];
     await desk.show(title, await findBrowser(), args, { env: { ACCESSIBILITY_ENABLED: "1" } });
@@ -214,6 +236,12 @@ describe("a web application in a window", () => {
     expect((await desk.call("snapshot", { channel: "cdp" })).text).toContain("no debugging port");
     expect(verdicts(await work(type("Note", passage), click("File it")))).toEqual(["matched", "changed"]);
     await heard(site.reports, [passage]);
+  });
+
+  test("through its tree, takes paragraphs in a rich text", async () => {
+    await startApp("Rich", "--force-renderer-accessibility");
+    await work(type("Story", "one\ntwo"), type("Note", "a"));
+    await heard(site.reports, ["one\ntwo"]);
   });
 
   test("through its tree at 175%, takes a real click where its control is, and a choice in a list", async () => {

@@ -161,6 +161,12 @@ for part in [
     row(status, clock),
 ]:
     content.add(part)
+if "grid" in options:
+    grid, window_on_grid = Gtk.Grid(), Gtk.ScrolledWindow(height_request=120)
+    for number in range(30):
+        grid.attach(button(f"Item {number}", lambda number=number: report(number)), 0, number, 1, 1)
+    window_on_grid.add(grid)
+    content.add(window_on_grid)
 if "crowd" in options:
     crowd = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
     for _ in range(100):

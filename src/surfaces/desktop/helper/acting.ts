@@ -17,7 +17,7 @@ import type { Action, Place, Receipt } from "../../../core/surface.ts";
 import { type BoundWindow, requireView, type Sample } from "./bound-window.ts";
 import { Hands } from "./hands.ts";
 import type { NativeWindow, TreeNode } from "./platform.ts";
-import { hasTaken, readingOf } from "./read-back.ts";
+import { hasTaken, isReadWhole, readingOf } from "./read-back.ts";
 import { isInView, wheelTo } from "./scrolling.ts";
 import { learnWhetherCalm, type Outcome, Verifier } from "./verify.ts";
 
@@ -350,16 +350,16 @@ export class StepInWindow {
 
     const hasArrived = ({ content }: Sample): boolean => {
       const now = content.sources.get(field?.key ?? "");
-      return !now || now.isCut || hasTaken(now, text, replaces ? undefined : field);
+      return !now || !isReadWhole(now) || hasTaken(now, text, replaces ? undefined : field);
     };
     const outcome = await this.settle(verifier, field && hasArrived);
     const after = field && outcome.after?.content.sources.get(field.key);
-    const isUnread =
-      after?.isCut || (replaces ? after?.value === undefined && text !== "" : after?.value === field?.value);
+    const isUnread = replaces ? after?.value === undefined && text !== "" : after?.value === field?.value;
     return {
       ...this.receipt(outcome),
       mishap,
-      reading: after && !isUnread ? readingOf(after, text, replaces ? undefined : field) : undefined,
+      reading:
+        after && isReadWhole(after) && !isUnread ? readingOf(after, text, replaces ? undefined : field) : undefined,
     };
   }
 }

@@ -3,6 +3,9 @@
 import type { Reading } from "../../../core/surface.ts";
 import type { TreeNode } from "./platform.ts";
 
+/** Rich text gives a mark in place of each paragraph. */
+export const isReadWhole = ({ isCut, value }: TreeNode): boolean => !isCut && !value?.includes("\ufffc");
+
 /** `before` is the field as it was, for text that went in at its caret. */
 export function readingOf(
   { value = "", isPassword, role }: TreeNode,

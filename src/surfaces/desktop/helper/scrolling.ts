@@ -21,7 +21,11 @@ export async function wheelTo(window: BoundWindow, hands: Hands, key: string, pr
   );
   const outOfReach = new HandeyeError("it is out of view, and the wheel does not bring it in; scroll with a direction");
   if (!pane?.bounds) throw outOfReach;
-  const order = flatten([pane]).flatMap((node) => (node.children.length > 0 && node.key !== key ? [] : node.key));
+  const leaves = flatten([pane]).filter((node) => node.children.length === 0 || node.key === key);
+  // A grid lists its children from the bottom up.
+  const tops = leaves.flatMap(({ bounds }) => bounds?.y ?? []);
+  if ((tops[0] ?? 0) > (tops.at(-1) ?? 0)) leaves.reverse();
+  const order = leaves.map((node) => node.key);
   /** How many nodes lie between the middle of the view and the one that is wanted. */
   const distanceIn = ({ content }: Sample): number => {
     const shown = new Set(flatten(content.nodes).map((node) => node.key));

@@ -3,28 +3,30 @@
 import { areaOf, centreOf, intersect, type Point, type Rect } from "../../../../core/geometry.ts";
 import type { TreeNode } from "../platform.ts";
 
-/** Pages with no object of their own are known by filling the same place, to this share. */
+/** Where their holder does not say that it is a stack, pages are known by filling one place, to this share. */
 const LEAST_SHARED = 0.8;
 
-/** Whether the point meets this object or anything in it. */
-type HitTest = (node: TreeNode, point: Point) => Promise<boolean>;
-
-function fillOnePlace(a: Rect | undefined, b: Rect | undefined): boolean {
-  return !!a && !!b && areaOf(intersect(a, b)) >= Math.max(areaOf(a), areaOf(b)) * LEAST_SHARED;
+export interface Holder {
+  isStack(): Promise<boolean>;
+  /** Whether the point meets that child, or anything in it. */
+  isHit(child: TreeNode, point: Point): Promise<boolean>;
 }
 
-export async function withoutHiddenPages(siblings: TreeNode[], isHit: HitTest): Promise<TreeNode[]> {
-  const boxes = siblings.filter(({ role, children }) => role === "container" && children.length > 0);
-  const pages = boxes.filter(
-    (box) => !box.bounds || boxes.some((other) => other !== box && fillOnePlace(box.bounds, other.bounds)),
+const shareOf = (a: Rect, b: Rect): number => areaOf(intersect(a, b)) / Math.max(areaOf(a), areaOf(b));
+
+function overlapping(nodes: TreeNode[], isEnough: (share: number) => boolean): TreeNode[] {
+  return nodes.filter((a) =>
+    nodes.some((b) => a !== b && a.bounds && b.bounds && isEnough(shareOf(a.bounds, b.bounds))),
   );
-  if (pages.length < 2) return siblings;
-  const hits = await Promise.all(
-    pages.map((page) => {
-      const widget = page.bounds ? page : page.children[0];
-      return !widget?.bounds || isHit(widget, centreOf(widget.bounds));
-    }),
-  );
-  // Nothing is hit in a stack that is itself hidden, or disabled.
-  return hits.includes(true) ? siblings.filter((node) => hits[pages.indexOf(node)] !== false) : siblings;
+}
+
+export async function withoutHiddenPages(children: TreeNode[], holder: Holder): Promise<TreeNode[]> {
+  const crowded = overlapping(children, (share) => share > 0);
+  if (crowded.length === 0) return children;
+  const boxes = crowded.filter((child) => child.role === "container" && child.children.length > 0);
+  const pages = (await holder.isStack()) ? children : overlapping(boxes, (share) => share >= LEAST_SHARED);
+  const hits = await Promise.all(pages.map((page) => !page.bounds || holder.isHit(page, centreOf(page.bounds))));
+  // What is disabled is never hit, so where nothing is, the page in front is such a one.
+  const shown = pages.filter((page, i) => (hits.includes(true) ? hits[i] : page.states.includes("disabled")));
+  return shown.length > 0 ? children.filter((child) => shown.includes(child) || !pages.includes(child)) : children;
 }

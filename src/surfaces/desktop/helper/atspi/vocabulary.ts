@@ -55,6 +55,7 @@ const BITS = {
     editable: 7,
     enabled: 8,
     expanded: 10,
+    focusable: 11,
     focused: 12,
     modal: 16,
     multiLine: 17,

@@ -89,12 +89,16 @@ export class Walk {
 
   async read(ref: Ref, parentRole = "", isScrolled = false): Promise<TreeNode | undefined> {
     if (this.visited.has(ref[1]) || isNothing(ref)) return undefined;
-    const facts = this.cached.get(ref[1]) ?? (await orElse(this.ask(ref, isScrolled), undefined));
-    if (!facts || !this.isWanted(facts.bits, isScrolled) || this.visited.has(ref[1])) return undefined;
+    // Past its first screenful, GTK 3 says that the inside of a pane is not showing, although what lies in that is.
+    const mayNotShow = isScrolled || (this.toolkit === "gtk3" && parentRole === "pane");
+    const facts = this.cached.get(ref[1]) ?? (await orElse(this.ask(ref, mayNotShow), undefined));
+    if (!facts || !this.isWanted(facts.bits, mayNotShow) || this.visited.has(ref[1])) return undefined;
     this.visited.add(ref[1]);
     let role = this.isGtk4 && /^Gtk(Tree|Icon)View$/.test(facts.name) ? "table" : roleNamed(facts.role);
     if (role === "ignored") return undefined;
     const name = this.withoutClassName(facts.name);
+    const isRichText = isSet(facts.bits, "editable") && isSet(facts.bits, "focusable") && this.toolkit === "chromium";
+    if (role === "container" && isRichText) role = "textbox";
     if (role === "menu" && name && parentRole !== "combobox") role = "menuitem";
 
     const isMereBox = role === "container" && facts.childCount > 0 && parentRole !== "" && !this.isGtk4;
@@ -117,7 +121,7 @@ export class Walk {
       const refs = await this.childrenOf(ref, facts, node, measuring);
       const children = await Promise.all(refs.map((child) => this.read(child, role, scrolls)));
       node.children = children.filter((child) => child !== undefined);
-      if (this.isGtk4) await this.correctGtk4(node);
+      if (this.isGtk4) await this.correctGtk4(node, facts, refs);
     };
     [node.bounds] = await Promise.all([measuring, this.readContent(ref, facts, node), readChildren()]);
     return node;
@@ -127,26 +131,28 @@ export class Walk {
     return this.isGtk4 && CLASS_NAME.test(name) ? "" : name;
   }
 
-  /** It says neither which page of a stack is hidden, nor that the parts of a disabled control are disabled. */
-  private async correctGtk4(node: TreeNode): Promise<void> {
-    node.children = await withoutHiddenPages(node.children, ({ key }, point) =>
-      orElse(
-        objectAt(this.bus, refOf(key), point).then((hit) => !isNothing(hit)),
-        true,
-      ),
-    );
-    if (!node.states.includes("disabled") || node.role === "container") return;
+  /** It says neither which page of a stack is hidden, nor that the parts of what is disabled are disabled. */
+  private async correctGtk4(node: TreeNode, { name }: Facts, [first]: Ref[]): Promise<void> {
+    const { bus } = this;
+    // A stack has an object for each page, which it gives by index but leaves out of the list of its children.
+    const isStack = async (): Promise<boolean> =>
+      (await orElse(bus.call<Ref>(refOf(node.key), "Accessible.GetChildAtIndex", "i", 0), first))?.[1] !== first?.[1];
+    const isHit = async ({ key }: TreeNode, point: Point): Promise<boolean> =>
+      !isNothing(await orElse(objectAt(bus, refOf(key), point), refOf(key)));
+    if (node.role === "container" && name !== "GtkOverlay")
+      node.children = await withoutHiddenPages(node.children, { isStack, isHit });
+    if (!node.states.includes("disabled")) return;
     for (const { states } of flatten(node.children)) if (!states.includes("disabled")) states.push("disabled");
   }
 
-  private isWanted(bits: number[], isScrolled: boolean): boolean {
-    return isSet(bits, "visible") && (isSet(bits, "showing") || this.isGtk4 || isScrolled);
+  private isWanted(bits: number[], mayNotShow: boolean): boolean {
+    return isSet(bits, "visible") && (isSet(bits, "showing") || this.isGtk4 || mayNotShow);
   }
 
-  private async ask(ref: Ref, isScrolled: boolean): Promise<Facts | undefined> {
+  private async ask(ref: Ref, mayNotShow: boolean): Promise<Facts | undefined> {
     const { bus } = this;
     const bits = await bus.call<number[]>(ref, "Accessible.GetState");
-    if (!this.isWanted(bits, isScrolled)) return undefined;
+    if (!this.isWanted(bits, mayNotShow)) return undefined;
     const [role, name, childCount] = await Promise.all([
       bus.call<number>(ref, "Accessible.GetRole"),
       bus.get<string>(ref, "Accessible.Name"),
@@ -184,7 +190,7 @@ export class Walk {
       const chosen = list.then((menu) => chosenIn(bus, menu));
       // One that the page draws itself has no list in it, and gives its value as text.
       node.value = (await orElse(chosen, "")) || (await text()).replaceAll("\ufffc", "");
-      node.isEditable = isSet(facts.bits, "editable");
+      node.isEditable = node.isOneLine = isSet(facts.bits, "editable");
     } else if (role === "combobox") {
       const chosen = await orElse(chosenIn(bus, ref), "");
       // Unless the application has named it, its name is what is chosen, or the icon of that.

@@ -101,8 +101,10 @@ export class WaylandSystem implements WindowSystem {
 
   async press({ modifiers, key }: Chord): Promise<void> {
     const held = modifiers.map((modifier) => MODIFIER_NAMES[modifier]);
+    // Its keys have one level, so Shift makes no capital.
+    const letter = modifiers.includes("Shift") && /^[a-z]$/.test(key) ? key.toUpperCase() : key;
     const name =
-      [...key].length > 1 ? (KEY_NAMES[key] ?? key) : `U${key.codePointAt(0)?.toString(16).padStart(4, "0")}`;
+      [...key].length > 1 ? (KEY_NAMES[key] ?? key) : `U${letter.codePointAt(0)?.toString(16).padStart(4, "0")}`;
     const args = [
       ...held.flatMap((modifier) => ["-M", modifier]),
       "-k",

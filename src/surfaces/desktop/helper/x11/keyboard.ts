@@ -6,7 +6,7 @@ import type { Display, Requester } from "./display.ts";
 import { CORE_KEYBOARD, putOnKeys } from "./keymap.ts";
 
 const [KEY_PRESS, KEY_RELEASE] = [2, 3];
-/** The lowest code, which toolkits ignore. */
+/** The lowest code, which has no meaning. Yet pressed, it chooses an entry of a GTK 4 menu. */
 const NO_KEY = 8;
 const CAPS_LOCK = 2;
 const UNICODE = 0x1000000;
@@ -52,8 +52,8 @@ export class Keyboard {
 
   async strike(chords: Chord[], untilRead: UntilRead): Promise<void> {
     clearTimeout(this.givingBack);
-    // The server takes the layout of whichever keyboard was used last, so ours is used once, on a key with no meaning.
-    for (const type of [KEY_PRESS, KEY_RELEASE]) this.send(type, NO_KEY);
+    // The server takes the layout of whichever keyboard was used last, so ours is used once, to release a key that is up.
+    this.send(KEY_RELEASE, NO_KEY);
     const layout = await this.readLayout();
     const state = await this.xkb?.ask<{ lockedMods: number; lockedGroup: number }>("GetState", CORE_KEYBOARD);
     const isShifted = state && (state.lockedGroup !== 0 || (state.lockedMods & CAPS_LOCK) !== 0);
@@ -77,7 +77,7 @@ export class Keyboard {
   }
 
   async hold(key: string, isDown: boolean): Promise<void> {
-    for (const type of [KEY_PRESS, KEY_RELEASE]) this.send(type, NO_KEY);
+    this.send(KEY_RELEASE, NO_KEY);
     const code = this.find(keysymOf(key), await this.readLayout())?.code;
     if (code === undefined) throw new HandeyeError("the keyboard layout has no such key to hold; switch the layout");
     this.send(isDown ? KEY_PRESS : KEY_RELEASE, code);
