@@ -2,10 +2,11 @@ import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { findBrowser } from "../support/browser.js";
 import { heard, useDesktop } from "../support/desk.js";
-import { idOf, verdicts } from "../support/handeye.js";
+import { startDesktop } from "../support/desktop.js";
+import { createUser, idOf, verdicts } from "../support/handeye.js";
 import { eventually } from "../support/processes.js";
 import { startSite } from "../support/site.js";
 import { click, press, select, type } from "../support/web.js";
@@ -180,6 +181,18 @@ describe("xterm, which has no tree", () => {
       desk.run("setxkbmap", "us");
     }
   });
+});
+
+test("text arrives where the keyboard that we type on has another layout than the one last used", async () => {
+  const desktop = await startDesktop();
+  const user = createUser({ ...desktop.env, HANDEYE_DESKTOP: "full" });
+  onTestFinished(() => user.dispose().then(desktop.stop));
+  desktop.run("setxkbmap", "-device", desktop.run("xinput", "list", "--id-only", "Virtual core XTEST keyboard"), "de");
+  desktop.start("xterm", ["-T", "Shell", "-u8", "-e", "sh", "-c", "cat > typed.txt"]);
+  const agent = await user.mcp();
+  await eventually(async () => expect((await agent.call("open", { target: "Shell" })).isError).toBe(false));
+  await agent.act(type(undefined, "Zyklus @{ä}\n"));
+  await holds(path.join(desktop.root, "typed.txt"), "Zyklus @{ä}");
 });
 
 test("a remote desktop in a VNC viewer is worked by its pixels alone", async () => {
