@@ -37,6 +37,7 @@ export class SoakClient {
   scripts = [undefined];
   saves = 0;
   rounds = 0;
+  deaths = 0;
 
   /** `place` is what `open` takes. */
   constructor(name, place, user, ledger) {
@@ -46,7 +47,7 @@ export class SoakClient {
   /** Its process dies, with whatever call it is in. */
   vanish() {
     const pid = this.agent?.transport.pid;
-    if (pid) process.kill(pid, "SIGKILL");
+    if (pid && process.kill(pid, "SIGKILL")) this.deaths++;
   }
 
   async call(tool, args) {

@@ -51,11 +51,12 @@ export class Ledger {
     if (ms > LONGEST_OUTAGE_MS) this.faults.push(`no recovery: ${client} got nothing done for ${ms} ms`);
   }
 
-  close(names) {
-    for (const name of names) {
+  /** `kills` are those that were certain to hit that client. */
+  close(clients) {
+    for (const { name, kills } of clients) {
       const record = this.clients.get(name) ?? { batches: 1, right: 0, rightAt: 0 };
       this.noteOutage(name, record);
-      if (record.right < record.batches * LEAST_RIGHT)
+      if (record.right < record.batches * LEAST_RIGHT && record.batches - record.right > kills)
         this.faults.push(`too many failures: ${name} had ${record.right} of ${record.batches} batches go right`);
     }
     for (const [token, claim] of this.claims) {

@@ -88,7 +88,9 @@ try {
   const [{ early, late }] = await Promise.all([harass(), ...clients.map((client) => client.workWhile(goesOn))]);
   const seconds = Math.round((Date.now() - started) / 1000);
   for (const [token, owner] of site.reports) ledger.arrive(token, owner);
-  ledger.close(clients.map(({ name }) => name));
+  // The window's client makes few batches, and the fewer the sooner the others end the run.
+  const killsInWindow = mishaps.hub + mishaps["desktop helper"];
+  ledger.close(clients.map(({ name, place, deaths }) => ({ name, kills: place.url ? 0 : killsInWindow + deaths })));
 
   const store = path.join(home, "macros", "AI Generated");
   for (const { name, scripts } of clients)
