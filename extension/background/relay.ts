@@ -132,7 +132,9 @@ export class Relay {
   private async claim({ tabId, displaced, kind }: Attachment): Promise<void> {
     const { workspace } = this.parts;
     if (!workspace.kindOf(tabId)) void (kind === "own" ? workspace.adopt(tabId) : workspace.set(tabId, "shared"));
-    if (displaced) void giveFocusBack(tabId, displaced).catch(ignore);
+    // Chromium lets a page go on past its dialog when its tab leaves the front, but not once it has a debugger. And no
+    // debugger can answer a dialog that came before it.
+    if (displaced) await giveFocusBack(tabId, displaced).catch(ignore);
     await this.releasing;
     await this.driver.claim(tabId);
   }

@@ -67,7 +67,10 @@ export function chromiumDriver(events: DriverEvents): Driver {
   return {
     targetIdOf: async (tabId) => (await chrome.debugger.getTargets()).find((target) => target.tabId === tabId)?.id,
     async claim(tabId) {
-      await claim(tabId).catch(explain);
+      const claiming = claim(tabId);
+      // At once, since a dialog that opens between these two is never reported, and can never be answered.
+      chrome.debugger.sendCommand({ tabId }, "Page.enable").catch(ignore);
+      await claiming.catch(explain);
       chrome.debugger.sendCommand({ tabId }, "Page.startScreencast", KEEP_DRAWING).catch(ignore);
     },
     release,

@@ -126,6 +126,17 @@ test("the opener of a blank pop-up can still be pictured", async () => {
   expect((await web.call("screenshot")).images).toHaveLength(1);
 });
 
+test("a pop-up's dialog is named as what blocks its opener", async () => {
+  await web.show(
+    `<button onclick="const w = window.open('', '', 'width=300'); report(w.confirm('Sure?'))">Pop</button>`,
+  );
+  const [, popup] = /new tab \[(t\d+)\]/.exec((await web.act(click("Pop"))).text);
+  expect((await web.call("snapshot")).text).toMatch(new RegExp(`^error: .*\\[${popup}\\].* blocks this page`));
+  await web.call("close", { target: popup });
+  await expect.poll(() => web.reports).toEqual([false]);
+  expect((await web.call("snapshot")).text).toContain('button "Pop"');
+});
+
 describe("what is confidential", () => {
   test("a secret is not shown in part, copied out, or made a file's name", async () => {
     await web.user.cli(["secret", "set", "TOKEN", "--host", "127.0.0.1"], { input: "dummy_ABCdef12345678" });

@@ -7,11 +7,21 @@ import type { Activity } from "./activity.ts";
 const PING_EVERY_MS = 200;
 const FROZEN_MS = 2300;
 
+/** What keeps a page from answering. */
+export interface Hindrance {
+  /** As a step lists it among what is pending. */
+  label: string;
+  message: string;
+}
+
+const ENDLESS_SCRIPT: Hindrance = {
+  label: "a script that has frozen the page",
+  message: `the page is frozen: its script has not let go for ${seconds(FROZEN_MS)}. Wait for it, reload it, or close it`,
+};
+
 export class PageFrozen extends HandeyeError {
-  constructor() {
-    super(
-      `the page is frozen: its script has not let go for ${seconds(FROZEN_MS)}. Wait for it, reload it, or close it`,
-    );
+  constructor(readonly hindrance: Hindrance) {
+    super(hindrance.message);
   }
 }
 
@@ -27,6 +37,8 @@ export class Patience {
     private readonly session: Session,
     private readonly activity: Activity,
     private readonly mainFrameId: string,
+    /** What outside the page's own script may be stopping it. */
+    private readonly suspect: () => Hindrance | undefined,
   ) {}
 
   /** With `isOurWork`, it is our own script that may keep the page busy, so that is no sign of a frozen page. */
@@ -62,7 +74,7 @@ export class Patience {
       throw new DeadlinePassed(
         navigation
           ? `${navigation} has had no answer yet; wait, or go elsewhere`
-          : "the page did not answer in time; try again, or close it",
+          : (this.suspect()?.message ?? "the page did not answer in time; try again, or close it"),
       );
     } finally {
       clearTimeout(timer);
@@ -85,8 +97,9 @@ export class Patience {
           this.session.send("Performance.getMetrics").catch(() => {}),
           PING_EVERY_MS,
         );
-        const isStillStuck = isInScript && !(await answers(this.ping(), PING_EVERY_MS / 2));
-        if (isStillStuck && !signal.aborted) throw new PageFrozen();
+        const hindrance = isInScript ? ENDLESS_SCRIPT : this.suspect();
+        const isStillStuck = hindrance && !(await answers(this.ping(), PING_EVERY_MS / 2));
+        if (isStillStuck && !signal.aborted) throw new PageFrozen(hindrance);
       }
       await sleep(PING_EVERY_MS);
     }

@@ -110,7 +110,7 @@ export class StepRun {
       await this.followNavigation();
       await this.comparePixels();
     } catch (error) {
-      if (error instanceof PageFrozen) this.pending.push("a script that has frozen the page");
+      if (error instanceof PageFrozen) this.pending.push(error.hindrance.label);
       else if (error instanceof DeadlinePassed) this.pending.push("the page's answer");
       else if (error instanceof Cancelled) throw error;
       else if (!(error instanceof Interrupted)) throw new DeliveryUnknown(messageOf(error));

@@ -26,6 +26,7 @@ import { capture, frame } from "./capture.ts";
 import { blockedByDialog, type Dialog, dialogNode } from "./dialog.ts";
 import { Frames } from "./frames.ts";
 import { Gate, refusalOf, type Site } from "./gate.ts";
+import { Kin } from "./kin.ts";
 import { Journal } from "./logs/journal.ts";
 import { Mouse } from "./mouse.ts";
 import { Network } from "./network.ts";
@@ -61,7 +62,7 @@ export interface TabLink {
 }
 
 /** How a tab came to us: we made it, it was the user's, or one of our pages opened it for this address. */
-export type Origin = "created" | "borrowed" | { popupFor: string | undefined };
+export type Origin = "created" | "borrowed" | { popupFor: string | undefined; opener: Kin };
 
 const POPUP_COMMIT_MS = 3000;
 /** A value that a script sets raises no event, so a wait looks again this often. */
@@ -76,6 +77,7 @@ export class Tab implements Surface {
   readonly network: Network;
   readonly scripting: TabScripting;
   private readonly parts: TabParts;
+  private readonly kin: Kin;
   private title?: { url: string; text: string };
 
   constructor(
@@ -112,7 +114,8 @@ export class Tab implements Surface {
       ],
       onPassword: (value) => this.logs.masking.addPassword(value),
     });
-    const patience = new Patience(session, this.activity, mainFrameId);
+    this.kin = new Kin(this.activity, typeof origin === "object" ? origin.opener : undefined);
+    const patience = new Patience(session, this.activity, mainFrameId, () => this.kin.hindrance());
     this.parts = {
       session,
       owner,
@@ -136,7 +139,10 @@ export class Tab implements Surface {
     const ready = frames.start(origin === "created");
     ignoreFailure(ready);
     // An extension cannot hold a pop-up back, so its page may have come before we listened.
-    if (this.link.relay && typeof origin === "object") ignoreFailure(ready.then(() => this.learnAddress()));
+    if (this.link.relay && typeof origin === "object") {
+      ignoreFailure(ready.then(() => this.learnAddress()));
+      this.kin.expectAnswer(ready, origin.popupFor === "about:blank");
+    }
     try {
       if (typeof origin === "object" && origin.popupFor !== "about:blank") {
         const hasLoaded = await activity.until(() => this.hasLoaded, progress.allow(POPUP_COMMIT_MS));
@@ -218,6 +224,7 @@ export class Tab implements Surface {
         if (tab) ignoreFailure(tab.link.close());
       } else if (tab && !tab.ended) {
         const id = owner.welcome(tab);
+        tab.kin.id = id;
         activity.note(`new tab [${id}] ${showUrl(url)}; to use it, open with target "${id}"`);
       } else if (!step?.effects.some(({ kind }) => kind === "download"))
         activity.note("a new tab opened and closed again");
@@ -225,7 +232,7 @@ export class Tab implements Surface {
     const progress = new Progress(new AbortController().signal, owner.settings.timeoutMs);
     step?.effects.push({ kind: "tab" });
     activity.track(
-      attach(progress, { popupFor }).then(announce, () => announce()),
+      attach(progress, { popupFor, opener: this.kin }).then(announce, () => announce()),
       "a new tab",
     );
     activity.changed();
