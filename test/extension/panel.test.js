@@ -157,5 +157,13 @@ describe.each(["chrome", "firefox"])("the panel in %s", (family) => {
     await panel.press("Run self-test");
     await panel.shows("#report", /frames: ok[\s\S]*SELFTEST: .*\nExtension [\d.]+ in /);
     expect(await panel.text("#report")).toContain(`arrives as ${family === "firefox" ? "synthetic" : "trusted"} input`);
+    // Firefox has no real click to give here, and writes to the clipboard only after one.
+    if (family === "firefox") return;
+    await panel.page.click("#copy");
+    await panel.shows("#copy", /^Copied$/);
+    await panel.press("Chat");
+    await panel.page.focus("#chat textarea");
+    await panel.page.keyboard.press("v", { commands: ["Paste"] });
+    expect(await panel.page.$eval("#chat textarea", (field) => field.value)).toMatch(/SELFTEST: .*\nExtension /);
   });
 });

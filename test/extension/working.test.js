@@ -246,6 +246,14 @@ test("a second profile gets a label of its own, and redirects nobody", async () 
   await restarted.connected("chrome#2");
 });
 
+test("a Chromium that calls itself Edge is a family of its own", async () => {
+  const userAgent = "Mozilla/5.0 (X11; Linux x86_64) Chrome/140.0.0.0 Safari/537.36 Edg/140.0.0.0";
+  const edge = await startUsersBrowser(user, "chrome", { name: "edge", userAgent });
+  onTestFinished(() => edge.stop());
+  await edge.connected("edge");
+  expect((await (await agentIn("edge")).open(counter)).text).toContain("in edge#1");
+});
+
 test("an agent with a list of hosts cannot choose the user's browser by itself", async () => {
   const agent = await user.mcp({ env: { HANDEYE_ALLOW_HOSTS: "127.0.0.1" } });
   expect((await agent.call("open", { url: counter, browser: "chrome" })).text).toContain("cannot be held wholly");

@@ -58,7 +58,7 @@ export async function pair(user) {
   return { port, code };
 }
 
-async function chromiumCommand({ profile, extension, alsoLoad, downloads, isShown }) {
+async function chromiumCommand({ profile, extension, alsoLoad, downloads, isShown, userAgent }) {
   mkdirSync(path.join(profile, "Default"), { recursive: true });
   const preferences = { download: { default_directory: downloads }, extensions: { ui: { developer_mode: true } } };
   writeFileSync(path.join(profile, "Default", "Preferences"), JSON.stringify(preferences));
@@ -71,6 +71,7 @@ async function chromiumCommand({ profile, extension, alsoLoad, downloads, isShow
     `--user-data-dir=${profile}`,
     `--load-extension=${[extension, ...alsoLoad]}`,
     ...(isShown ? [] : ["--headless"]),
+    ...(userAgent ? [`--user-agent=${userAgent}`] : []),
   ];
 }
 
@@ -111,6 +112,7 @@ export async function startUsersBrowser(user, family, options = {}) {
     display,
     isSteered,
     alsoLoad = [],
+    userAgent,
   } = options;
   const downloads = path.join(user.root, "Downloads");
   mkdirSync(downloads, { recursive: true });
@@ -120,6 +122,7 @@ export async function startUsersBrowser(user, family, options = {}) {
     alsoLoad,
     downloads,
     isShown: Boolean(display),
+    userAgent,
   };
   const [command, ...args] = await (isFirefox ? firefoxCommand(parts) : chromiumCommand(parts));
   if (isFirefox && isSteered) args.push("--remote-debugging-port=0", "--remote-allow-system-access");
