@@ -85,6 +85,8 @@ export interface Scripting {
 export interface Devices {
   readClipboard(progress: Progress): Promise<string>;
   writeClipboard(text: string, progress: Progress): Promise<void>;
+  /** It holds a picture and no text. */
+  clipboardIsPicture(progress: Progress): Promise<boolean>;
   /** Lets go of every key and button that we hold. */
   release(progress: Progress): Promise<void>;
 }

@@ -129,6 +129,9 @@ export async function untilAnswered(outcome: StepOutcome, target: Target, { prog
   return { ...outcome, result: results.at(-1) ?? outcome.result };
 }
 
+/** A person would go on in the new window, so the next keys could overwrite the document in the old one. */
+export const hasOpenedWindow = ({ effects }: StepOutcome): boolean => effects.includes("window");
+
 /** Runs steps in order, and stops at the first that is neither `matched` nor `changed`, or that opens a window. */
 export async function runSteps(target: Target, steps: Step[], call: Call): Promise<BatchOutcome> {
   validateSteps(steps);
@@ -140,12 +143,10 @@ export async function runSteps(target: Target, steps: Step[], call: Call): Promi
       outcome.results.push({ do: step.do, subject: subjectOf(step), verdict: "skipped" });
       continue;
     }
-    const { result, notes, effects } = await runStep(target, step, call, {
-      place: steps.length > 1 ? at + 1 : undefined,
-    });
+    const done = await runStep(target, step, call, { place: steps.length > 1 ? at + 1 : undefined });
+    const { result, notes } = done;
     outcome.results.push(result);
-    // A person would go on in the new window, so the next keys could overwrite the document in the old one.
-    const hasLeft = effects.includes("window") && at < steps.length - 1;
+    const hasLeft = hasOpenedWindow(done) && at < steps.length - 1;
     if (hasLeft)
       outcome.notes.push(
         `the steps after step ${at + 1} would have gone to the old window; send them again to the one that you mean`,

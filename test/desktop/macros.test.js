@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { PNG } from "pngjs";
 import { expect, onTestFinished, test } from "vitest";
 import { heard, useDesktop } from "../support/desk.js";
 import { put, resultOf, withMacros } from "../support/macros.js";
 import { startSite } from "../support/site.js";
-import { click, type } from "../support/web.js";
+import { click, press, type } from "../support/web.js";
 
 const desk = withMacros(useDesktop());
 
@@ -42,6 +42,29 @@ test("pasting gives the clipboard back as it was", async () => {
     uiv.desktop.keyboard.insertText("pasted", { focus: 'textbox "Code"', settle: 0 }); uiv.desktop.press("Enter"); return 0`);
   await heard(reports, [["Code", "past"]]);
   expect(desk.run("xclip", "-o", "-selection", "clipboard")).toBe("the user's");
+});
+
+test("pasting leaves a picture on the clipboard alone", async () => {
+  const { reports } = await desk.workbench();
+  const picture = PNG.sync.write(new PNG({ width: 2, height: 2 }));
+  const xclip = (args, options) =>
+    execFileSync("xclip", ["-selection", "clipboard", "-t", "image/png", ...args], { env: desk.user.env, ...options });
+  xclip([], { input: picture, stdio: ["pipe", "ignore", "ignore"] });
+  await expect.poll(() => xclip(["-o"])).toEqual(picture);
+  const paste = `uiv.desktop.keyboard.insertText("new", { focus: 'textbox "Name"', settle: 0 }); uiv.desktop.press("Enter"); return 0`;
+  expect(await desk.failure(paste)).toContain("holds a picture");
+  expect(xclip(["-o"])).toEqual(picture);
+  await desk.value(`uiv.clipboard.write(""); ${paste}`);
+  await heard(reports, [["Name", "new"]]);
+});
+
+test("uiv.act stops once it has opened another window", async () => {
+  const file = desk.inHome("kept.txt");
+  writeFileSync(file, "kept");
+  await desk.show("kept.txt", "mousepad", ["--disable-server", file]);
+  const steps = [press("Control+Shift+N"), type("textbox", "for the new one"), press("Control+S")];
+  expect(await desk.failure(`uiv.act(${JSON.stringify(steps)})`)).toContain("opened a window");
+  expect(readFileSync(file, "utf8")).toBe("kept");
 });
 
 test("the clipboard is the desktop's", async () => {

@@ -36,7 +36,11 @@ async function throughTab({ call }: Session, content: string, key: "C" | "V"): P
 export async function withBorrowedClipboard<T>(session: Session, content: string, use: () => Promise<T>): Promise<T> {
   const { devices } = session.stage;
   const { progress } = session.call;
-  // A clipboard that is empty, or holds a picture, may refuse to be read.
+  if (await devices?.clipboardIsPicture(progress))
+    throw new HandeyeError(
+      'the clipboard holds a picture, which a paste would lose. Use uiv.desktop.type, or give the picture up first: uiv.clipboard.write("")',
+    );
+  // A clipboard that is empty may refuse to be read.
   const earlier = await devices?.readClipboard(progress).catch(unlessCancelled);
   try {
     await devices?.writeClipboard(content, progress);

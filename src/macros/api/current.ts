@@ -6,6 +6,7 @@ import { seconds } from "../../core/progress.ts";
 import { type Judgement, succeeded } from "../../core/step.ts";
 import { CHANNELS } from "../../core/surface.ts";
 import { quote } from "../../core/text.ts";
+import { hasOpenedWindow } from "../../engine/acting.ts";
 import { admitAgentCode } from "../../engine/exposure.ts";
 import { snapshot } from "../../engine/looking.ts";
 import { stepsSchema } from "../../engine/step-schema.ts";
@@ -64,7 +65,12 @@ const act = define(
         .filter(Boolean)
         .join(" ");
       judgements.push(session.judge(action, outcome));
-      if (!succeeded(outcome.result.verdict) && at + 1 < steps.length)
+      if (at === steps.length - 1) break;
+      if (hasOpenedWindow(outcome))
+        throw new HandeyeError(
+          `${action} opened a window, so the steps after it were skipped; choose the one that you mean with uiv.use`,
+        );
+      if (!succeeded(outcome.result.verdict))
         throw new HandeyeError(
           `${action}: no_change, so the steps after it were skipped; give a step that may do nothing a call of its own`,
         );

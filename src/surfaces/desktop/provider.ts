@@ -58,6 +58,7 @@ export class DesktopProvider implements Provider {
     return {
       readClipboard: (progress) => helper.call("readClipboard", progress),
       writeClipboard: (text, progress) => helper.call("writeClipboard", progress, text),
+      clipboardIsPicture: (progress) => helper.call("clipboardIsPicture", progress),
       release: (progress) => helper.call("releaseInput", progress),
     };
   }

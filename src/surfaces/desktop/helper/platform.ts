@@ -58,6 +58,8 @@ export interface WindowSystem {
   answers?(window: NativeWindow, progress: Progress): Promise<boolean | undefined>;
   /** Calls back with a window's id when it is painted, and with none when windows come or go. */
   onChange?(listener: (painted?: string) => void): void;
+  /** What the clipboard holds. A picture and plain text are given by their MIME types, or by X11's names. */
+  clipboardTypes(): Promise<string[]>;
   /** Lets go of every key and button that we hold. */
   releaseInput(): Promise<void>;
 }

@@ -1,7 +1,6 @@
 /** What the hub's helper for one desktop does. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type Clipboard from "clipboardy";
 import { HandeyeError, messageOf } from "../../../core/errors.ts";
 import { flatten, hasState, type UiNode } from "../../../core/node.ts";
 import type { Progress } from "../../../core/progress.ts";
@@ -19,6 +18,7 @@ import { quote } from "../../../core/text.ts";
 import { tellHub } from "../../../helpers/serve.ts";
 import { StepInWindow } from "./acting.ts";
 import { BoundWindow } from "./bound-window.ts";
+import { holdsOnlyPicture, withClipboard } from "./clipboard.ts";
 import { Hands } from "./hands.ts";
 import { openPlatform } from "./open-platform.ts";
 import type { NativeWindow, Platform, Tree } from "./platform.ts";
@@ -108,15 +108,6 @@ async function inTurn<T>(progress: Progress, id: string, work: (window: BoundWin
     .then(() => work(window));
   turn = Promise.allSettled([earlier, mine]).then(() => {});
   return mine.finally(() => listAndTell(window.platform, progress.afresh(CHECK_MS)).catch(() => {}));
-}
-
-function withClipboard<T>(progress: Progress, use: (clipboard: typeof Clipboard) => Promise<T>): Promise<T> {
-  const work = import("clipboardy")
-    .then((library) => use(library.default))
-    .catch((error) =>
-      Promise.reject(new HandeyeError(`the clipboard cannot be reached: ${quote(messageOf(error), 200)}`)),
-    );
-  return progress.race(work, "the clipboard's owner does not answer; copy the text again");
 }
 
 export const desktopService = {
@@ -234,6 +225,8 @@ export const desktopService = {
   readClipboard: (progress: Progress): Promise<string> => withClipboard(progress, (clipboard) => clipboard.read()),
   writeClipboard: (progress: Progress, text: string): Promise<void> =>
     withClipboard(progress, (clipboard) => clipboard.write(text)),
+  clipboardIsPicture: async (progress: Progress): Promise<boolean> =>
+    holdsOnlyPicture((await platform(progress)).system, progress),
 
   async releaseInput(progress: Progress): Promise<void> {
     await (await platform(progress)).system.releaseInput();

@@ -22,6 +22,8 @@ const SCREEN_RECORDING =
 const ON_SCREEN_WITHOUT_DESKTOP = 1 | 16;
 const UTF8 = 0x08000100;
 const FLOAT64 = 6;
+/** By the words of AppleScript's "clipboard info". */
+const CLIPBOARD_CLASSES = { "image/tiff": /PNGf|TIFF/, "text/plain": /utf8|string/ };
 const LAYERS = { normal: 0, modal: 8, menu: 101 };
 
 function bindQuartz(koffi: typeof Koffi) {
@@ -85,6 +87,11 @@ export class MacSystem extends Xa11yDevices implements WindowSystem {
     const [ids, count] = [new Uint32Array(16), new Uint32Array(1)];
     this.quartz.displayList(ids.length, ids, count);
     return boundsOf([...ids.subarray(0, count[0])].map((id) => this.quartz.displayBounds(id)));
+  }
+
+  async clipboardTypes(): Promise<string[]> {
+    const { stdout } = await promisify(execFile)("osascript", ["-e", "clipboard info"]);
+    return Object.entries(CLIPBOARD_CLASSES).flatMap(([type, words]) => (words.test(stdout) ? type : []));
   }
 
   async focusedWindow(): Promise<string | undefined> {

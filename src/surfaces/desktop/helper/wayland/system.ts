@@ -1,7 +1,7 @@
 /** Wayland keeps programs apart, so all but the tree depends on what the compositor offers. */
 
 import { execFile } from "node:child_process";
-import { codeOf, HandeyeError } from "../../../../core/errors.ts";
+import { codeOf, HandeyeError, messageOf } from "../../../../core/errors.ts";
 import type { Point, Rect } from "../../../../core/geometry.ts";
 import type { Chord } from "../../../../core/keys.ts";
 import type { Progress } from "../../../../core/progress.ts";
@@ -116,6 +116,13 @@ export class WaylandSystem implements WindowSystem {
 
   async type(text: string): Promise<void> {
     await runTool("wtype", ["-s", NEW_KEYBOARD_MS, "-"], "press keys", text);
+  }
+
+  async clipboardTypes(): Promise<string[]> {
+    const listing = await runTool("wl-paste", ["--list-types"], "use the clipboard").catch((error) =>
+      /nothing is copied|no selection/i.test(messageOf(error)) ? "" : Promise.reject(error),
+    );
+    return String(listing).split("\n");
   }
 
   /** Our keyboard is gone after each use, and its keys with it. */

@@ -19,6 +19,8 @@ const VIRTUAL_SCREEN = [76, 77, 78, 79];
 const QUERY_LIMITED = 0x1000;
 const RENDER_FULL_CONTENT = 2;
 const COPY_WITH_LAYERS = 0x40cc0020;
+/** Windows converts every other form of a bitmap and of text to these two. */
+const CLIPBOARD_FORMATS = { "image/bmp": 8, "text/plain": 13 };
 const MENU_CLASSES = /^(#32768|ComboLBox)$/;
 const UNLISTED_CLASSES = /^(Progman|WorkerW|Shell_(Secondary)?TrayWnd|tooltips_class32|SysShadow)$/;
 
@@ -42,6 +44,12 @@ export class Win32System extends Win32Devices implements WindowSystem {
       this.win32.api.GetSystemMetrics(metric),
     );
     return { x, y, width, height };
+  }
+
+  async clipboardTypes(): Promise<string[]> {
+    return Object.entries(CLIPBOARD_FORMATS).flatMap(([type, format]) =>
+      this.win32.api.IsClipboardFormatAvailable(format) ? type : [],
+    );
   }
 
   async focusedWindow(): Promise<string> {

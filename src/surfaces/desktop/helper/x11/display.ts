@@ -7,6 +7,7 @@ export interface XEvent {
   wid?: number;
   drawable?: number;
   damage?: number;
+  requestor?: number;
   message_type?: number;
   data?: number[];
 }

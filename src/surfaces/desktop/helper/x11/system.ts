@@ -6,6 +6,7 @@ import { Progress } from "../../../../core/progress.ts";
 import type { Raster } from "../../../../core/surface.ts";
 import { fromBgrx } from "../../../../sight/raster.ts";
 import { ANSWER_MS, type MouseButton, type NativeWindow, type WheelDirection, type WindowSystem } from "../platform.ts";
+import { clipboardTypes } from "./clipboard.ts";
 import { Display, EVENT_MASKS, type Requester, type XEvent } from "./display.ts";
 import { Keyboard } from "./keyboard.ts";
 import { boundsOfWindow, hasWindowManager, listWindows } from "./listing.ts";
@@ -61,6 +62,10 @@ export class X11System implements WindowSystem {
 
   windows(): Promise<NativeWindow[]> {
     return listWindows(this.display, this.extensions.res);
+  }
+
+  clipboardTypes(): Promise<string[]> {
+    return clipboardTypes(this.display);
   }
 
   screen(): Promise<Rect> {
