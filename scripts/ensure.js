@@ -50,7 +50,7 @@ const DOCS = { "python3-doc": () => existsSync(PYTHON_DOCS) };
 const DESKTOP = `xvfb openbox dbus at-spi2-core x11-utils adwaita-icon-theme fonts-dejavu-core fonts-noto-cjk mousepad
   gtk-3-examples python3-gi gir1.2-gtk-3.0`;
 const TESTED = `procps galculator gnome-text-editor featherpad xterm tigervnc-standalone-server tigervnc-viewer
-  python3-gi-cairo x11-xkb-utils xinput xdotool xclip xsel sway grim wtype gtk-4-examples firefox-esr`;
+  python3-gi-cairo x11-xkb-utils xinput xdotool xclip xsel sway grim wtype wl-clipboard gtk-4-examples firefox-esr`;
 const SYSTEM_PACKAGES = {
   start: BROWSER,
   test: { ...BROWSER, ...DOCS, ...debian(DESKTOP), ...debian(TESTED) },

@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { spawnSync } from "node:child_process";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { CASES, startContract } from "../contract/suite.js";
 import { startDesktop, startSway } from "../support/desktop.js";
 import { startDisplay } from "../support/processes.js";
@@ -41,4 +42,20 @@ describe.each(BACK_ENDS)("$name", ({ start, env, lacks = {} }) => {
     if (lacks[needs]) test(`says that it cannot: ${name}`, () => expect(run(contract)).rejects.toThrow(lacks[needs]));
     else test(name, () => run(contract));
   }
+});
+
+test("on Wayland a macro pastes, but not over a picture on the clipboard", async () => {
+  const desktop = await startSway();
+  const contract = startContract(desktop.env);
+  onTestFinished(() => contract.stop().finally(desktop.stop));
+  await CASES[0].run(contract);
+  const paste = () =>
+    contract.attempt("run_macro", { script: `uiv.desktop.keyboard.insertText("Pasted", { settle: 200 })` });
+  await paste();
+  expect((await contract.call("snapshot")).text).toContain("Pasted");
+  desktop.start("wl-copy", ["--foreground", "--type", "image/png", "pixels"]);
+  const held = () => String(spawnSync("wl-paste", ["--type", "image/png"], { env: desktop.env }).stdout);
+  await expect.poll(held).toBe("pixels");
+  expect((await paste()).text).toContain("holds a picture");
+  expect(held()).toBe("pixels");
 });

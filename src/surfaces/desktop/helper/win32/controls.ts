@@ -135,6 +135,7 @@ export class Win32Tree implements Tree {
       // An ampersand marks the letter for Alt.
       name: isEditable ? "" : text.replace(/&(.)/g, "$1"),
       value: isEditable ? text : undefined,
+      isOneLine: isEditable && (style & ES_MULTILINE) === 0,
       states: tests.flatMap(([state, holds]) => (holds ? state : [])),
       children: win32
         .childrenOf(handle)
