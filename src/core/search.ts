@@ -32,9 +32,12 @@ function patternFor(text: string): RegExp {
   return new RegExp(source.join("") || "$^", "g");
 }
 
+const DENIAL =
+  /(?:\b(?:not|no|non|never|cannot)|n't|\b(?:failed|unable) to|\b(?:nothing|none|no \w+) (?:is|are|was|were|has|have))(?: yet| be| been)?[ -]$/;
+
 /** Whether the text before a phrase turns it into its opposite, as in "Do not delete". */
 export function endsInDenial(before: string): boolean {
-  return /(?:\b(?:not|no|non|never|cannot)|n't|\b(?:failed|unable) to)(?: yet| be| been)?[ -]$/.test(before.slice(-24));
+  return DENIAL.test(before.slice(-32));
 }
 
 const JOINING = /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{N}]/u;

@@ -158,6 +158,8 @@ export interface Receipt {
   later?: LateAnswer;
   /** It arrived, but at the wrong end, such as an HTTP error page. */
   mishap?: string;
+  /** What became of the text of an earlier step, whose field this one has left. */
+  spoilt?: string;
   /** What the caller should know of the way that the input took. */
   caveat?: string;
   /** What the caller should know if no effect was found. */

@@ -81,7 +81,7 @@ export async function runStep(
       ? "the call was cancelled"
       : undefined;
   let isUnsent = obstacle !== undefined;
-  const judgement: Judgement = obstacle
+  const own: Judgement = obstacle
     ? { verdict: "failed", detail: `not delivered: ${obstacle}` }
     : await (step.expect === undefined ? run(attempt, step) : withExpectation(attempt, step, step.expect)).catch(
         (error) => {
@@ -90,6 +90,10 @@ export async function runStep(
           return judgeFailure(error, attempt.hasDelivered);
         },
       );
+  const judgement: Judgement =
+    attempt.spoilt && !isFault(own.verdict)
+      ? { verdict: "no_match", detail: `it was done, but ${attempt.spoilt}` }
+      : own;
   const notes = [...attempt.notes, ...target.takeNotes(call.progress)];
   if (isFault(judgement.verdict) && !obstacle && !NOT_ON_SCREEN.has(step.do) && identity.kind === "window")
     notes.push(...(await saveDiagnosis(target, call)));

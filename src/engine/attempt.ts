@@ -2,7 +2,7 @@ import { HandeyeError } from "../core/errors.ts";
 import type { Point } from "../core/geometry.ts";
 import { isSameItem } from "../core/item.ts";
 import { showName } from "../core/json.ts";
-import { labelOf } from "../core/lines.ts";
+import { labelInContext, labelOf } from "../core/lines.ts";
 import { hasState, type UiNode } from "../core/node.ts";
 import { type Progress, SETTLE_CAP_MS } from "../core/progress.ts";
 import type { Settings } from "../core/settings.ts";
@@ -37,6 +37,7 @@ export class Attempt {
   readonly notes: string[] = [];
   /** What it came to mean, for the trace. */
   readonly meant: Pick<TraceEntry, "on" | "to" | "points" | "action"> = {};
+  spoilt?: string;
   /** What a call gave back. */
   result?: unknown;
   /** How a call ends that had not when its step did. */
@@ -73,6 +74,8 @@ export class Attempt {
     if (resolved.id !== undefined) this.subject = `[${resolved.id}]`;
     this.name = resolved.name;
     if (resolved.words) this.notes.push(`${quote(resolved.words, 80)} was taken to mean ${labelOf(resolved)}`);
+    if (resolved.rowWords)
+      this.notes.push(`the row ${quote(resolved.rowWords, 80)} was taken to mean ${labelInContext(resolved)}`);
     this.meant.on ??= this.aimed(resolved);
     const node = await confirm(this.target, resolved, this.progress);
     if (!mayBeDisabled && hasState(node, "disabled"))
@@ -122,6 +125,7 @@ export class Attempt {
     if (receipt.caveat) this.notes.push(receipt.caveat);
     this.isConcealed ||= receipt.reading?.concealed !== undefined;
     this.pending = receipt.pending;
+    this.spoilt ??= receipt.spoilt;
     this.download ??= receipt.effects.find(({ download }) => download)?.download;
     this.effects.push(...receipt.effects.map(({ kind }) => kind));
     return receipt;

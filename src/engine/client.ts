@@ -15,7 +15,7 @@ import {
 } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import type { Rendering, ViewRequest } from "../core/views.ts";
-import { checkUrl } from "./policy.ts";
+import { checkUrl } from "./addresses.ts";
 import { Secrets } from "./secrets.ts";
 import type { Sight } from "./sight.ts";
 import { type Grant, headerOf, Target } from "./target.ts";

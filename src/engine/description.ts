@@ -74,6 +74,15 @@ export function fitsOnlyInPart(node: UiNode, name: string): boolean {
   return closeness(node, name) === PARTIAL;
 }
 
+/** By whole cells: "Ann" is not the row of "Mary Ann". */
+export function isInRow({ item }: UiNode, context: string | undefined): boolean {
+  if (context === undefined) return true;
+  const texts = item?.texts.map(fold) ?? [];
+  return texts.some((_, from) =>
+    texts.slice(from).some((_, more) => texts.slice(from, from + more + 1).join(" ") === fold(context)),
+  );
+}
+
 /** The nodes that fit best; several when they fit equally. `near` are those that only resemble it. */
 export function bestMatches(
   roots: UiNode[],
@@ -85,9 +94,11 @@ export function bestMatches(
     !role || node.role === role || (role === "textbox" && node.editable === true && FIELD_ROLES.has(node.role));
   const isInContext = (node: UiNode): boolean =>
     context === undefined || holdsWords(fold(node.item?.texts.join(" ") ?? ""), fold(context));
-  const ranked = all
+  const possible = all
     .filter((node) => hasRole(node) && isInContext(node))
     .map((node) => ({ node, rank: closeness(node, name) }));
+  const inWholeRow = possible.filter(({ node, rank }) => rank !== undefined && isInRow(node, context));
+  const ranked = inWholeRow.length > 0 ? inWholeRow : possible;
   const closest = (test: (node: UiNode) => boolean | undefined): { rank: number; nodes: UiNode[] } | undefined =>
     [EXACT, FOLDED, PARTIAL]
       .map((rank) => ({

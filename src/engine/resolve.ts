@@ -5,7 +5,14 @@ import { labelInContext } from "../core/lines.ts";
 import { flatten, type UiNode } from "../core/node.ts";
 import type { Progress } from "../core/progress.ts";
 import { quote } from "../core/text.ts";
-import { bestMatches, type Description, fitsOnlyInPart, type Purpose, parseDescription } from "./description.ts";
+import {
+  bestMatches,
+  type Description,
+  fitsOnlyInPart,
+  isInRow,
+  type Purpose,
+  parseDescription,
+} from "./description.ts";
 import { type Meaning, meansTheSame } from "./ids.ts";
 import type { Target } from "./target.ts";
 
@@ -16,6 +23,8 @@ export interface Resolved extends Meaning {
   id?: number;
   /** The description's name, where that is only a part of the element's. */
   words?: string;
+  /** The description's row, where that is only a part of a cell. */
+  rowWords?: string;
 }
 
 /** The number in `4`, `[4]` or a whole line that was copied from a snapshot. */
@@ -80,7 +89,8 @@ export async function resolve(target: Target, on: string, purpose: Purpose, prog
         `${quote(on, 80)} fits several: ${listCandidates(target, matches.best)}; use one's number`,
       );
     const words = node && fitsOnlyInPart(node, description.name) ? description.name : undefined;
-    if (node) return { ...node, key: node.key as string, id: target.ids.idFor(node), words };
+    const rowWords = node && !isInRow(node, description.context) ? description.context : undefined;
+    if (node) return { ...node, key: node.key as string, id: target.ids.idFor(node), words, rowWords };
     if (near.length === 0) near = matches.near;
     cut ??= matches.cut;
   }

@@ -7,8 +7,8 @@ import type { Progress } from "../core/progress.ts";
 import type { CaptureRequest, Picture, Place } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import type { Call } from "./client.ts";
+import { allowedPath, downloadsFolder } from "./file-access.ts";
 import { isBlank, MOST_MARKS, type Overlay, overlayFor, withOverlay } from "./marking.ts";
-import { allowedPath, downloadsFolder } from "./policy.ts";
 import { confirm, resolve } from "./resolve.ts";
 import type { Target } from "./target.ts";
 

@@ -5,10 +5,10 @@ import type { Progress } from "../core/progress.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Candidate, Channel, Identity, Observation, Picture, Scope, Surface } from "../core/surface.ts";
 import { quote, showUrl } from "../core/text.ts";
+import { checkUrl } from "./addresses.ts";
 import { Answers } from "./calls/answers.ts";
 import { IdTable } from "./ids.ts";
 import { isPixelKey, PixelLayer } from "./pixel-layer.ts";
-import { checkUrl } from "./policy.ts";
 import type { Secrets } from "./secrets.ts";
 import type { Sight } from "./sight.ts";
 

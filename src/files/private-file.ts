@@ -19,7 +19,7 @@ export interface Format<Entry> {
 }
 
 export class PrivateFile<Entry> {
-  private readonly file: string;
+  readonly file: string;
 
   constructor(
     home: string,

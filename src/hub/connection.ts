@@ -35,11 +35,21 @@ function closed(socket: Socket): Promise<unknown> {
 
 const errorReply = (text: string): Reply => ({ text: `error: ${text}`, isError: true });
 
+function objectionTo(args: unknown): string | undefined {
+  try {
+    if ((JSON.stringify(args)?.length ?? 0) <= LARGEST_CALL) return undefined;
+    return "A call may have 16 million characters, so nothing was done. Split it, or use a file.";
+  } catch {
+    return "The arguments hold a BigInt or a cycle, so nothing was done. Give plain JSON values.";
+  }
+}
+
 /** A client's line to the hub. It connects with the first call, and again after the hub has ended. */
 export class HubConnection {
   private socket?: Promise<Socket>;
   private lastId = 0;
   private browser: Reply["browser"];
+  private remark?: string;
   private readonly waiting = new Map<number, { resolve(reply: Reply): void } & Pick<CallOptions, "onProgress">>();
 
   constructor(private readonly options: ConnectOptions = {}) {}
@@ -50,20 +60,18 @@ export class HubConnection {
     args: unknown = {},
     { signal, caller = "library", answerWithinMs, onProgress, namedMacro, screenshot, mayReplace }: CallOptions = {},
   ): Promise<Reply> {
-    if ((JSON.stringify(args)?.length ?? 0) > LARGEST_CALL) {
-      const refusal = errorReply(
-        "A call may have 16 million characters, so nothing was done. Split it, or use a file.",
-      );
-      return Promise.resolve({ ...refusal, isUsageError: true });
-    }
+    const objection = objectionTo(args);
+    if (objection) return Promise.resolve({ ...errorReply(objection), isUsageError: true });
     const write = (id: number, given: Settings): ToHub => {
       const { browser = given.browser } = this;
       const settings = { ...given, namedMacro, screenshot, mayReplace, browser: browser ?? undefined };
       return { type: "call", id, caller, request: { tool, args, settings, answerWithinMs } };
     };
     return this.ask(write, { signal, onProgress }).then(({ browser = this.browser, ...reply }) => {
+      const { remark } = this;
       this.browser = browser;
-      return reply;
+      this.remark = undefined;
+      return remark ? { ...reply, text: `${reply.text}\nnote: ${remark}` } : reply;
     });
   }
 
@@ -102,10 +110,13 @@ export class HubConnection {
     });
   }
 
-  async close(): Promise<void> {
+  /** A later call connects anew, and its reply has the `remark`. */
+  async close(remark?: string): Promise<void> {
     const socket = await this.socket?.catch(() => undefined);
+    this.socket = undefined;
+    if (socket) this.remark = remark;
     this.answerAll("The connection to Handeye was closed, which stopped the call. Whether it took effect is unknown.");
-    if (socket) await closed(socket.destroy());
+    if (socket) await closed(socket.off("close", this.onLost).destroy());
   }
 
   private async open(home: string): Promise<Socket> {
@@ -113,7 +124,7 @@ export class HubConnection {
       const socket = await reachHub(home);
       const greeting = socket && (await this.greet(socket));
       if (socket && greeting?.type === "welcome") {
-        socket.on("close", () => this.onLost());
+        socket.on("close", this.onLost);
         return socket;
       }
       if (greeting?.type === "other_build") {
@@ -150,12 +161,12 @@ export class HubConnection {
     });
   }
 
-  private onLost(): void {
+  private readonly onLost = (): void => {
     this.socket = undefined;
     this.answerAll(
       "Handeye's hub ended during the call, and its tabs with it. Whether the call took effect is unknown. Use open to go on.",
     );
-  }
+  };
 
   private answerAll(error: string): void {
     for (const { resolve } of this.waiting.values()) resolve(errorReply(error));

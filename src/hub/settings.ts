@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import path from "node:path";
 import { parse } from "dotenv";
 import { HandeyeError } from "../core/errors.ts";
@@ -6,20 +5,16 @@ import { browserNameIn, DEFAULT_PORT } from "../core/extension.ts";
 import { parseHostPattern } from "../core/hosts.ts";
 import { SESSION_VARIABLES, type Settings } from "../core/settings.ts";
 import { quote } from "../core/text.ts";
-import { readUserFile } from "../engine/user-file.ts";
+import { absolute } from "../files/home-folder.ts";
+import { readUserFile } from "../files/user-file.ts";
 import { recordedSession } from "./login-session.ts";
 
 type Env = Settings["env"];
 
+const OWN_NAME =
+  /^HANDEYE_(ALLOW_HOSTS|BROWSER|CDP_URL|DESKTOP|EXTENSION|HEADLESS|HOME|OCR_MODELS|PORT|ROOTS|TIMEOUT_MS)$/;
 const DEFAULT_TIMEOUT_MS = 10_000;
 const LONGEST_TIMEOUT_MS = 3_600_000;
-
-function absolute(given: string, from: string, env: Env): string {
-  return path.resolve(
-    from,
-    given.replace(/^~(?=$|[\\/])/, () => env.HOME ?? env.USERPROFILE ?? homedir()),
-  );
-}
 
 export function homeOf(env: Env, cwd: string): string {
   return absolute(env.HANDEYE_HOME?.trim() || "~/.handeye", cwd, env);
@@ -77,10 +72,23 @@ function parseHosts(value: string): string[] {
   });
 }
 
+/** A slip in such a line as `HANDEYE_DESKTOP=off` would leave open what the user has meant to close. */
+function readSaved(file: string): Record<string, string> {
+  const text = readUserFile(file) ?? "";
+  const saved = parse(text);
+  for (const [, name = ""] of text.matchAll(/^[^#=:\n]*?(?:env:)?\b(handeye_\w+)/gim)) {
+    if (!OWN_NAME.test(name))
+      throw new HandeyeError(`${quote(file)} names ${name}, which is no setting. Correct it, or remove its line.`);
+    if (!(name in saved))
+      throw new HandeyeError(`${quote(file)} does not set ${name}. Write its line as ${name}=VALUE.`);
+  }
+  return saved;
+}
+
 /** A client's settings: from its own environment, then from `.env` in Handeye's home. */
 export function readSettings(env: Env, cwd: string, desktopDefault: Settings["desktop"] = "windows"): Settings {
   const home = homeOf(env, cwd);
-  const saved = parse(readUserFile(path.join(home, ".env")) ?? "");
+  const saved = readSaved(path.join(home, ".env"));
   const get = (name: string): string | undefined => env[name]?.trim() || saved[name]?.trim() || undefined;
   const list = (name: string, separator: RegExp): string[] | undefined =>
     get(name)

@@ -11,32 +11,39 @@ const BYTE_ORDER_MARK = "\ufeff";
 /** Excel's way to name the delimiter. */
 const SEPARATOR_LINE = /^sep=(.)\r?\n/;
 const FORMULA = /^['\s]*[=+\-@]|^'*[\t\r]/;
-const PLAIN_NUMBER = /^-\d+([.,]\d+)?$/;
+const NEGATIVE_NUMBER = /^-[\d.,][\d.,' ]*(e[-+]?\d+)?%?$/i;
 
 /** An apostrophe makes a spreadsheet show it as text. One that the text has of its own gets another. */
-const needsApostrophe = (cell: string): boolean => FORMULA.test(cell) && !PLAIN_NUMBER.test(cell);
+const needsApostrophe = (cell: string): boolean => FORMULA.test(cell) && !NEGATIVE_NUMBER.test(cell);
 const escaped = (cell: string): string => (needsApostrophe(cell) ? `'${cell}` : cell);
 const unescaped = (cell: string): string =>
   cell.startsWith("'") && needsApostrophe(cell.slice(1)) ? cell.slice(1) : cell;
 
 function rowsOf(text: string, delimiter: string): string[][] {
-  const rows: string[][] = parse(text, {
+  const options = {
     delimiter,
     record_delimiter: ["\r\n", "\n", "\r"],
     relax_column_count: true,
-    relax_quotes: true,
+    ltrim: true,
     to: MOST_ROWS + 1,
-  });
+  };
+  const rows: string[][] = parse(text, { ...options, relax_quotes: true });
+  // An inch mark is harmless, but a quote that is never closed has swallowed other cells. The strict reading names its line.
+  const maySwallow = (cell: string): boolean =>
+    cell.startsWith('"') && (/[\r\n]/.test(cell) || cell.includes(delimiter));
+  if (rows.some((row) => row.some(maySwallow))) parse(text, options);
   if (rows.length > MOST_ROWS) throw new HandeyeError(`a CSV file may have ${MOST_ROWS} rows; split it`);
   return rows.filter((row) => row.some((cell) => cell.trim() !== ""));
 }
+
+export const usualDelimiter = (name: string): string => (/\.tsv$/i.test(name) ? "\t" : ",");
 
 /** The first row decides. Where two delimiters split it, the one that gives every row the same width does. */
 export function delimiterOf(text: string, name: string): string {
   const stated = SEPARATOR_LINE.exec(text)?.[1];
   if (stated) return stated;
   // What stands in quotes says nothing.
-  const bare = text.replace(/(?<=^|[,;\t\r\n])"(?:[^"]|"")*"(?=$|[,;\t\r\n])/g, "\0");
+  const bare = text.replace(/(?<=^|[,;\t\r\n]) *"(?:[^"]|"")*"(?=$|[,;\t\r\n])/g, "\0");
   const lines = bare.split(/[\r\n]+/).filter((line) => /[^\s,;]/.test(line));
   const [first = ""] = lines;
   const inFirst = DELIMITERS.filter((delimiter) => first.includes(delimiter));
@@ -50,7 +57,7 @@ export function delimiterOf(text: string, name: string): string {
   const fitting = rivals.length > 1 ? rivals.filter(isEven) : rivals;
   if (fitting.length === 1) return fitting[0] as string;
   const present = DELIMITERS.filter((delimiter) => lines.some((line) => line.includes(delimiter)));
-  if (present.length === 0) return ",";
+  if (present.length === 0) return usualDelimiter(name);
   if (first === "\0" && present.length === 1) return present[0] as string;
   const cause =
     rivals.length > 1
@@ -80,7 +87,7 @@ export function csvLines(rows: unknown[][], delimiter: string, lineEnd = "\r\n")
       delimiter,
       record_delimiter: lineEnd,
       quoted: row.length === 1,
-      quoted_match: /[,;\t\r\n\ufeff]/,
+      quoted_match: /[,;\t\r\n\ufeff]|^\s/,
     });
   return rows.map(lineOf).join("");
 }

@@ -5,7 +5,7 @@ import path from "node:path";
 import { HandeyeError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import { quote } from "../core/text.ts";
-import { allowedPath } from "../engine/policy.ts";
+import { allowedPath } from "../engine/file-access.ts";
 import { findFile, isPath, type Macro } from "./source.ts";
 import { checkedName, filesUnder, isFile, Store } from "./store.ts";
 

@@ -134,7 +134,8 @@ class Recording {
   }
 
   private typed({ text }: Step, field = ""): string {
-    if (text !== undefined) return this.fileOrText(text);
+    // A key counts only where the script spells it out, and this was typed as text.
+    if (text !== undefined) return this.fileOrText(text).replace(/\$\{(?=KEY_)/g, "$\\u007b");
     if (!this.passwords.includes(field)) this.passwords.push(field);
     const name = `PASSWORD${this.passwords.indexOf(field) > 0 ? `_${this.passwords.indexOf(field) + 1}` : ""}`;
     this.notes.add(

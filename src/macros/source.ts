@@ -5,8 +5,8 @@ import path from "node:path";
 import { HandeyeError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import { quote } from "../core/text.ts";
-import { readableFile } from "../engine/policy.ts";
-import { readUserFile } from "../engine/user-file.ts";
+import { readableFile } from "../engine/file-access.ts";
+import { readUserFile } from "../files/user-file.ts";
 import { isFile, Store, type Stored } from "./store.ts";
 
 export const LONGEST_SCRIPT = 1_000_000;

@@ -5,7 +5,6 @@ import { once } from "node:events";
 import { watchFile } from "node:fs";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { isIPv6 } from "node:net";
-import path from "node:path";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, validateHostHeader } from "@modelcontextprotocol/server";
 import { codeOf, HandeyeError, messageOf } from "../core/errors.ts";
@@ -25,6 +24,7 @@ export interface HttpOptions {
 const maxRequestBodySize = 2 * LARGEST_CALL;
 
 const SESSION = "mcp-session-id";
+const EXPIRED = "your earlier targets were closed, since you had made no call for a long time";
 const REMOVAL_CHECK_MS = 500;
 
 function refuse(response: ServerResponse, status: number, message: string, headers?: Record<string, string>): void {
@@ -55,7 +55,7 @@ class HttpClient {
     clearTimeout(this.expiry);
     this.openRequests++;
     response.once("close", () => {
-      if (--this.openRequests === 0) this.expiry = setTimeout(() => this.close(), this.idleMs);
+      if (--this.openRequests === 0) this.expiry = setTimeout(() => void this.hub.close(EXPIRED), this.idleMs);
     });
     // A client of the old protocol sends this back, which is all that it is for. Its first request names no version.
     if (!request.headers["mcp-protocol-version"] && !request.headers[SESSION])
@@ -85,7 +85,7 @@ export async function serveHttp(home: string, { host, port, allowHost, idleMinut
   };
   // Work that is running must end too. A damaged file is reported with the next request.
   watchFile(
-    path.join(home, "tokens.json"),
+    tokenStore(home).file,
     { interval: REMOVAL_CHECK_MS, persistent: false },
     () =>
       void Promise.resolve()

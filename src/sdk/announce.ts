@@ -1,11 +1,11 @@
 /** The discovery file, in the `apps` folder of Handeye's home. */
 
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import path from "node:path";
 import type { Discovery } from "../core/bridge.ts";
 import { codeOf } from "../core/errors.ts";
 import { parseJson } from "../core/json.ts";
+import { absolute } from "../files/home-folder.ts";
 
 function ownerOf(file: string): Partial<Discovery> {
   try {
@@ -35,7 +35,7 @@ export function identifierOf(name: string): string {
 /** A restarted app gets the same file, which is how it is known again. A second instance gets one of its own. */
 export async function announce(discovery: Discovery): Promise<{ file: string; withdraw(): void }> {
   const home = process.env.HANDEYE_HOME?.trim() || "~/.handeye";
-  const folder = path.resolve(home.replace(/^~(?=$|[\\/])/, homedir), "apps");
+  const folder = path.join(absolute(home, process.cwd(), process.env), "apps");
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (let instance = 1; ; instance++) {
     const file = path.join(folder, `${discovery.identifier}${instance > 1 ? `.${instance}` : ""}.json`);

@@ -1,8 +1,8 @@
 /** What the tools that hand a goal to a model share. */
 
 import * as z from "zod";
+import { allowedUrl } from "../engine/addresses.ts";
 import type { Call } from "../engine/client.ts";
-import { allowedUrl } from "../engine/policy.ts";
 import { turnToTab } from "../engine/tabs.ts";
 import type { Target } from "../engine/target.ts";
 import { TASK_DEFAULTS, type Task, Unreachable } from "../pilot/run.ts";

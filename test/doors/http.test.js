@@ -130,7 +130,7 @@ test("an idle client loses its targets and nothing else, and a port in use is ex
   const call = await connect(await tokenFor("idle"), { url: hasty.url });
   await call("open", { url: page });
   await sleep(1200);
-  expect((await call("snapshot")).text).toContain("There is no current target");
+  expect((await call("snapshot")).text).toMatch(/no current target.*\nnote: .* no call for a long time/);
   expect((await call("open", { url: page })).text).toContain('button "Hit"');
   expect((await user.cli(["mcp", "--port", hasty.url.port])).stderr).toContain("is in use");
 });

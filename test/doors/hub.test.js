@@ -1,4 +1,4 @@
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { connect } from "../../dist/index.js";
@@ -184,6 +184,15 @@ test("a job that outlasts the client's patience answers with a run id, which wai
   await handeye.close();
 });
 
+test("the library refuses what is no JSON, and connects anew after a close", async () => {
+  const handeye = connect({ env: user.env, cwd: user.cwd });
+  expect((await handeye.call("open", { url: 1n })).text).toContain("Give plain JSON");
+  for (let round = 0; round < 2; round++) {
+    expect((await handeye.call("snapshot")).text).toContain("no current target");
+    await handeye.close();
+  }
+});
+
 describe("settings", () => {
   test("come from the calling client, then from .env, and never from whoever started the hub", async () => {
     const gaveUpAfter = async (env) => /after ([\d.]+) s/.exec((await user.cli(["wait", "Never"], { env })).stdout)[1];
@@ -191,6 +200,17 @@ describe("settings", () => {
     writeFileSync(path.join(user.home, ".env"), "\ufeffHANDEYE_TIMEOUT_MS = 1000 # short\r\n");
     expect(await gaveUpAfter({})).toMatch(/^1/);
     expect(await gaveUpAfter({ HANDEYE_TIMEOUT_MS: "2000" })).toMatch(/^2/);
+  });
+
+  test.each([
+    ["HANDEYE_DESTKOP=off", "names HANDEYE_DESTKOP, which is no setting"],
+    ["handeye_desktop=off", "names handeye_desktop, which is no setting"],
+    ["set HANDEYE_DESKTOP=off", "Write its line as HANDEYE_DESKTOP=VALUE"],
+    ["HANDEYE_DESKTOP off", "Write its line as HANDEYE_DESKTOP=VALUE"],
+  ])("a slip in .env is refused: %s", async (line, words) => {
+    mkdirSync(user.home, { recursive: true });
+    writeFileSync(path.join(user.home, ".env"), `# HANDEYE_OLD=1\nTEXT_MODEL=handeye_small\n${line}\n`);
+    expect((await user.cli(["list-targets"])).stderr).toContain(words);
   });
 
   test("with a display the browser has a window, and a conflicting wish is refused by name", async () => {

@@ -148,6 +148,13 @@ test.each([
   expect(contentOf(".codex/config.toml").other).toEqual({ a: 1 });
 });
 
+test("an entry for HTTP is left as it is", async () => {
+  const content = '{ "mcpServers": { "handeye": { "url": "http://127.0.0.1:47822/mcp" } } }';
+  write(".cursor/mcp.json", content);
+  expect((await user.cli(SETUP)).stdout).toContain("entry is for HTTP");
+  expect(read(".cursor/mcp.json")).toBe(content);
+});
+
 test("OpenCode 2's deeper map is used where the file has one", async () => {
   write(".config/opencode/opencode.json", '{ "mcp": { "servers": {} } }');
   await user.cli(SETUP);

@@ -17,6 +17,7 @@ test.each([
   ["a clean file", 'name,note\nZoë,"1,5 kg; ripe"\nOla,"two\n""lines"""\n'],
   ["Excel's, with semicolons", '\ufeffname;note\r\nZoë;"1,5 kg; ripe"\r\n;\r\n\r\nOla;"two\r\n""lines"""\r\n;\r\n'],
   ["one with tabs and no last line end", 'name\tnote\nZoë\t1,5 kg; ripe\nOla\t"two\n""lines"""'],
+  ["one typed with spaces", 'name, note\nZoë, "1,5 kg; ripe"\nOla, "two\n""lines"""\n'],
   ["one that names its delimiter", 'sep=|\r\nname|note\r\nZoë|1,5 kg; ripe\r\nOla|"two\n""lines"""\r\n'],
 ])("a form is filled for each row of %s", async (_, content) => {
   put(path.join(web.user.cwd, "people.csv"), content);
@@ -34,6 +35,7 @@ test.each([
   ["Sales, Q1\nname;n\nOla;1\n", /is unclear/],
   ["name\nNordmann, Ola\n", /its first row has one cell/],
   ['a,b\n1,"2\n', /not valid CSV/],
+  ['size,item\n"6 inch,b\n7,c\n8,"d"\n', /not valid CSV.*line 4/],
   [Buffer.from("a,b\nZo\xeb,1\n", "latin1"), /not UTF-8 text. Save it as UTF-8/],
 ])("%j is refused by its cause", async (content, message) => {
   put(web.inHome("data/odd.csv"), content);
@@ -49,6 +51,26 @@ test("a page's text stays text in a spreadsheet, and reads back unchanged", asyn
   expect(readFileSync(web.inHome("data/out.csv"), "utf8")).toMatch(
     /^\ufeff'=1\+1,'@SUM\(A1\),'\+49 30,'-2\+3,-5,''=quoted,"a;b"\r\n1,,'=x\r\n/,
   );
+});
+
+test("an inch mark, empty cells between tabs and negative numbers stay what they are", () => {
+  expect(parseCsv('size\tnote\tn\n5" nail\t\t1\n', "x")[1]).toEqual(['5" nail', "", "1"]);
+  expect(csvFile([[-1e-7, "-1,234.50", "-5%"]], ";")).toBe('\ufeff-1e-7;"-1,234.50";-5%\r\n');
+});
+
+test("a file keeps its delimiter whatever its name, and a new .tsv gets tabs", async () => {
+  put(web.inHome("data/old.txt"), "a;b\n");
+  await web.value(`for (const name of ["old.txt", "new.tsv"]) uiv.csv.write(name, [["x", "y"]]); return 0`);
+  const contents = ["old.txt", "new.tsv"].map((name) => readFileSync(web.inHome(`data/${name}`), "utf8"));
+  expect(contents).toEqual(["\ufeffx;y\r\n", "\ufeffx\ty\r\n"]);
+});
+
+test("adding a row does not entitle an agent's script to write over the rest", async () => {
+  const file = path.join(web.user.cwd, "ledger.csv");
+  put(file, "a,b\n");
+  const script = `uiv.csv.append("./ledger.csv", [1, 2]); uiv.csv.write("./ledger.csv", [["z"]])`;
+  expect(await web.failure(script)).toContain("has not read it");
+  expect(readFileSync(file, "utf8")).toBe("a,b\n1,2\n");
 });
 
 test("whatever is written reads back", () => {

@@ -76,6 +76,13 @@ uiv.page.click('button "Delete" in "Bob"');
   expect((await agent.call("macros", { do: "record" })).text).toContain("No step has worked since the last record");
 });
 
+test("text that spells a key is replayed as text", async () => {
+  const text = ["a $", "{KEY_ENTER} b"].join("");
+  await agent.open(pilot.site.page(`<input aria-label=Note id=note><button onclick="report(note.value)">Go</button>`));
+  await agent.act(type("Note", text), click("Go"));
+  expect(await (await record()).replay()).toEqual([text]);
+});
+
 test("a password that was typed as it is becomes a placeholder", async () => {
   await agent.open(pilot.site.page("<input type=password aria-label=Key>"));
   await agent.act(type("Key", "swordfish"), { do: "type", text: "marlin" });

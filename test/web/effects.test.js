@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { WebSocketServer } from "ws";
 import { idOf, verdicts } from "../support/handeye.js";
-import { click, press, type, useWeb } from "../support/web.js";
+import { click, press, select, type, useWeb } from "../support/web.js";
 
 const web = useWeb({ HANDEYE_TIMEOUT_MS: "2500" });
 
@@ -86,17 +86,47 @@ describe("what a field does as it is left", () => {
     expect(await verdictOf(html, type("Name", "a"), click("Live"))).toBe("changed");
   });
 
-  test("a text that is cut only then is not sent, or is named in a note", async () => {
-    const html = `<input aria-label="Code" id="code" onchange="this.value = this.value.slice(0, 3)"><input aria-label="Next">
-      <button onclick="report(code.value)">Send</button>`;
-    await web.show(html);
-    expect((await web.act(type("Code", "abcdef"), click("Send"))).text).toContain(
-      'no_match (textbox "Code" changed its text to "abc" as it was left, so the click was held back)',
-    );
+  const orderForm = (field, more = "") => `<form onsubmit="report(entry.value); return false">
+    <input aria-label="Entry" id="entry" ${field}><input aria-label="Next"><select aria-label="Size"><option>S<option>L</select>
+    <input type="checkbox" aria-label="Gift"><button>Send</button>${more}<p id="out"></p></form>`;
+
+  test.each([
+    [`onchange="value = value.slice(0, 1)"`, 'changed its text to "6"'],
+    [`onchange="value = Math.min(10, value)"`, 'changed its text to "10"'],
+    [`onchange="value = ''"`, "lost its text"],
+  ])("a text that is altered only then stops the batch, and is not sent: %s", async (handler, words) => {
+    const ways = [click("Send"), press("Enter"), press("Tab"), type("Next", "1"), select("Size", "L"), click("Gift")];
+    for (const leaving of ways) {
+      await web.show(orderForm(handler));
+      const reply = await web.act(type("Entry", "60"), leaving, click("Send"));
+      expect(verdicts(reply), reply.text).toEqual(["matched", "no_match", "skipped"]);
+      expect(reply.text).toContain(`textbox "Entry" ${words} as it was left`);
+    }
     expect(web.reports).toEqual([]);
-    expect((await web.act(type("Code", "uvwxyz"), type("Next", "1"))).text).toContain(
-      'note: textbox "Code" changed its text to "uvw" as it was left',
-    );
+    expect(verdicts(await web.act(click("Send")))).toEqual(["changed"]);
+  });
+
+  test.each([
+    `<form onsubmit="report(entry.value); entry.value = ''; return false"><input aria-label="Entry" id="entry"></form>`,
+    `<input aria-label="Entry" onchange="report(value); value = ''">`,
+  ])("a text that Enter sends is not lost: %s", async (html) => {
+    expect(await verdictOf(html, type("Entry", "Hello"), press("Enter"))).toBe("changed");
+    expect(web.reports).toEqual(["Hello"]);
+  });
+
+  test.each([
+    ["a date is padded", `onchange="value = '01/02/2027'"`, "1/2/2027"],
+    ["a number is masked", `onblur="value = '****' + value.slice(4)"`, "12345678"],
+    ["it becomes a tag", `onblur="out.textContent = value; value = ''"`, "urgent"],
+    ["a button adds to it", "", "5", `<button type="button" onclick="entry.value++">Other</button>`],
+    ["a stepper adds to it", "", "5", `<button type="button" onmousedown="entry.value++">Other</button>`],
+    ["a button takes it", "", "5", `<button type="button" onclick="entry.value = ''">Other</button>`],
+    ["a suggestion fills it", `onblur="value = ''"`, "x", `<div onclick="entry.value = 'Paris'">Other</div>`],
+  ])("the batch goes on where %s", async (_, handler, text, other) => {
+    await web.show(orderForm(handler, other));
+    const reply = await web.act(type("Entry", text), ...(other ? [click("Other")] : []), click("Send"));
+    expect(reply.isError, reply.text).toBeFalsy();
+    expect(web.reports).toHaveLength(1);
   });
 });
 

@@ -26,6 +26,7 @@ describe("a listener that serves several things", () => {
 test.each([
   ["successful", "Payment unsuccessful", "no_match"],
   ["Saved", "Not saved: error", "no_match"],
+  ["Saved", "Error: nothing was saved", "no_match"],
   ["1 item", "11 items", "no_match"],
   ["Page 1", "Page 10", "no_match"],
   ["success", "Paid successfully", "matched"],
@@ -43,6 +44,14 @@ test("a part of a name never picks its opposite, and says what it picked", async
   expect(text).toContain('note: the option chosen is "On hold"');
   expect(text).toContain('note: "Remove" was taken to mean button "Remove all accounts"');
   expect(web.reports).toEqual(["removed"]);
+});
+
+test("a whole cell beats a part of one, and a part is named", async () => {
+  const row = (name) => `<tr><td>${name}<td><button onclick="report('${name}')">Delete</button>`;
+  await web.show(`<table>${["Ada Lovelace", "Ada", "Bob Stone"].map(row).join("")}</table>`);
+  const { text } = await web.act(click('button "Delete" in "Ada"'), click('button "Delete" in "Bob"'));
+  expect(text.match(/note: .*/g)).toEqual(['note: the row "Bob" was taken to mean button "Delete" in "Bob Stone"']);
+  expect(web.reports).toEqual(["Ada", "Bob Stone"]);
 });
 
 test("a lost decimal comma is another amount", async () => {
@@ -147,6 +156,11 @@ describe("what is confidential", () => {
     expect(verdicts(typed).at(-1)).toBe("no_match");
     const [, file] = /download saved to (".*")/.exec((await web.act(click("Save"))).text);
     expect(existsSync(JSON.parse(file))).toBe(true);
+  });
+
+  test("a password that a form puts into the address is hidden there", async () => {
+    await web.show(`<form><input type="password" name="p" aria-label="Word"><button>Go</button></form>`);
+    expect((await web.act(type("Word", "dummy word"), click("Go"))).text).toContain("?p=(hidden)");
   });
 
   test("a password that was filled in for us is masked in the logs", async () => {

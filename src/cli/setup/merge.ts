@@ -5,6 +5,7 @@ import { jsonEditor } from "./json-editor.ts";
 import { tomlEditor } from "./toml-editor.ts";
 
 const NAME = "handeye";
+const ADDRESS_FIELDS = ["url", "serverUrl", "httpUrl"];
 
 const editorFor = ({ file }: ClientConfig): Editor => (file.endsWith(".toml") ? tomlEditor : jsonEditor);
 
@@ -35,6 +36,8 @@ function checkedEdit(config: ClientConfig, text: string, edit: (keys: string[], 
 export function register(config: ClientConfig, text: string, launch: Launch): string {
   const editor = editorFor(config);
   return checkedEdit(config, text, (keys, content) => {
+    if (ADDRESS_FIELDS.some((field) => valueAt(content, [...keys, field]) !== undefined))
+      throw new Error(`its "${NAME}" entry is for HTTP, and only you can choose to remove that`);
     const entry = config.entry(launch);
     const variables = Object.entries(launch.env);
     if (valueAt(content, keys) === undefined)

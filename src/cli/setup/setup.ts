@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import writeFileAtomic from "write-file-atomic";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { readUserFile } from "../../engine/user-file.ts";
+import { readUserFile } from "../../files/user-file.ts";
 import { forgetSession, recordSession } from "../../hub/login-session.ts";
 import { readSettings } from "../../hub/settings.ts";
 import { home } from "../home.ts";

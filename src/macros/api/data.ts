@@ -5,10 +5,10 @@ import path from "node:path";
 import * as z from "zod";
 import { codeOf, HandeyeError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { downloadsFolder } from "../../engine/policy.ts";
-import { readUserFile } from "../../engine/user-file.ts";
+import { downloadsFolder } from "../../engine/file-access.ts";
 import { createUnderFreeName } from "../../files/free-name.ts";
-import { csvFile, csvLines, delimiterOf, parseCsv } from "../csv.ts";
+import { readUserFile } from "../../files/user-file.ts";
+import { csvFile, csvLines, delimiterOf, parseCsv, usualDelimiter } from "../csv.ts";
 import { SHELVES, type Shelf, withExtension } from "../files.ts";
 import type { Session } from "../session.ts";
 import { isFile, writeWhole } from "../store.ts";
@@ -51,16 +51,12 @@ function write(
 ): void {
   const { files } = session.shared;
   const file = files.writableDataFile(given, session.program.main, isAppending);
-  if (session.isAgents && !isAppending && !replace && files.isStrangers(file))
+  const isStrangers = files.isStrangers(file);
+  if (session.isAgents && !isAppending && !replace && isStrangers)
     throw new HandeyeError(
       `${quote(file)} exists, and this run has not read it; to write over it, add { replace: true }`,
     );
-  const old =
-    isFile(file) && (isAppending || /\.csv$/i.test(file))
-      ? isAppending
-        ? contentOf(file)
-        : readFileSync(file, "utf8")
-      : "";
+  const old = isFile(file) ? (isAppending ? contentOf(file) : readFileSync(file, "utf8")) : "";
   const content = contentFor(old);
   files.bytesWritten += content.length;
   if (files.bytesWritten > MOST_WRITTEN)
@@ -69,14 +65,15 @@ function write(
   else writeWhole(file, content);
   if (!files.written.has(file)) session.say(`wrote ${quote(file)}`);
   files.written.add(file);
-  files.used.set(given, file);
+  // To add a row is not to have read the others.
+  if (!(isAppending && isStrangers)) files.used.set(given, file);
 }
 
-function delimiterKept(old: string): string {
+function delimiterKept(old: string, name: string): string {
   try {
-    return delimiterOf(old, "");
+    return delimiterOf(old, name);
   } catch {
-    return ",";
+    return usualDelimiter(name);
   }
 }
 
@@ -115,7 +112,7 @@ const append = define(
   [name, z.union([rows, z.array(z.unknown()).transform((row) => [row])]), csvOptions],
   (session, given, added, { delimiter }) =>
     write(session, withExtension(given, ".csv"), { isAppending: true }, (old) => {
-      if (old === "") return csvFile(added, delimiter ?? ",");
+      if (old === "") return csvFile(added, delimiter ?? usualDelimiter(given));
       const lineEnd = old.includes("\r\n") ? "\r\n" : "\n";
       return (/[\r\n]$/.test(old) ? "" : lineEnd) + csvLines(added, delimiter ?? delimiterOf(old, given), lineEnd);
     }),
@@ -130,7 +127,9 @@ export const DATA: Api = {
     }),
   ),
   "csv.write": define([name, rows, options({ delimiter, replace })], (session, given, all, how) =>
-    write(session, withExtension(given, ".csv"), how, (old) => csvFile(all, how.delimiter ?? delimiterKept(old))),
+    write(session, withExtension(given, ".csv"), how, (old) =>
+      csvFile(all, how.delimiter ?? delimiterKept(old, given)),
+    ),
   ),
   "csv.append": append,
   "csv.exists": define([name], (session, given) => isFile(fileOf(session, withExtension(given, ".csv")))),

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { HandeyeError } from "../../core/errors.ts";
 import { seconds } from "../../core/progress.ts";
 import { quote, showUrl } from "../../core/text.ts";
-import { allowedUrl } from "../../engine/policy.ts";
+import { allowedUrl } from "../../engine/addresses.ts";
 import type { Target } from "../../engine/target.ts";
 import type { Session } from "../session.ts";
 import { scriptingOf } from "../stage.ts";

@@ -4,9 +4,8 @@ import { HandeyeError } from "../../core/errors.ts";
 import { flatten, hasState, type UiNode } from "../../core/node.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { Located, Query, Selector } from "../../core/scripting.ts";
-import { fold } from "../../core/search.ts";
 import { quote } from "../../core/text.ts";
-import { type Description, fitsOnlyInPart, type Purpose, parseDescription } from "../../engine/description.ts";
+import { type Description, fitsOnlyInPart, isInRow, type Purpose, parseDescription } from "../../engine/description.ts";
 import { requireNoSecret } from "../../engine/exposure.ts";
 import { isPixelKey } from "../../engine/pixel-layer.ts";
 import { listCandidates, matchesFor } from "../../engine/resolve.ts";
@@ -72,15 +71,6 @@ async function leadToOnePlace(target: Target, nodes: UiNode[], progress: Progres
   const found = await Promise.all(nodes.map(({ key }) => measure(target, key as string, progress, false)));
   const addresses = new Set(found.map((each) => each?.details?.address));
   return addresses.size === 1 && /^https?:[^#]+$/.test([...addresses][0] ?? "");
-}
-
-/** "Ann" is not the row of "Mary Ann". */
-function isInRow({ item }: UiNode, context: string | undefined): boolean {
-  if (context === undefined) return true;
-  const texts = item?.texts.map(fold) ?? [];
-  return texts.some((_, from) =>
-    texts.slice(from).some((_, more) => texts.slice(from, from + more + 1).join(" ") === fold(context)),
-  );
 }
 
 /** Unlike in `act`, the whole name and a whole cell must fit, since nobody is there to read a note. */

@@ -41,14 +41,23 @@ export class Guard {
   private boxAtPress?: string;
 
   constructor(
-    private readonly pointer: { target?: Element; expected?: UiNode; lastEntry?: LastEntry } | undefined,
+    private readonly pointer: { target?: Element; expected?: UiNode } | undefined,
+    private readonly lastEntry: LastEntry | undefined,
     private readonly onPress: () => void,
   ) {}
 
   /** Whether the page may hear the event. */
   admits(event: Event): boolean {
     if (TAKING_EVENTS.includes(event.type)) return this.admitsTaking(event);
+    this.lastEntry?.hear(event);
+    if (event.type === "submit") return this.admitsForm();
     return event instanceof MouseEvent ? this.admitsPointer(event) : this.admitsKey(event);
+  }
+
+  private admitsForm(): boolean {
+    const alteration = this.lastEntry?.alteration;
+    if (alteration) this.report.mishap = `${alteration}, so the form was held back`;
+    return !alteration;
   }
 
   private admitsTaking(event: Event): boolean {
@@ -92,9 +101,8 @@ export class Guard {
     if (now.item && !isSameItem(this.pointer?.expected?.item, now.item)) {
       return `the press turned it into ${labelInContext(now)}, so the click was held back`;
     }
-    const entry = this.pointer?.lastEntry;
-    if (now.role === "button" && entry?.alteration && entry.isCut)
-      return `${entry.alteration}, so the click was held back`;
+    const alteration = now.role === "button" && this.lastEntry?.alteration;
+    if (alteration) return `${alteration}, so the click was held back`;
     const box = boxOf(target);
     const hasMoved = box.width > 0 && JSON.stringify(box) !== this.boxAtPress;
     if (hasMoved && !holds(target, elementAt({ x: event.clientX, y: event.clientY }))) {
@@ -139,6 +147,6 @@ function screen(event: Event): void {
 
 /** Safe to repeat, as it must be after `document.open()`. */
 export function installGuard(): void {
-  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS, ...TAKING_EVENTS])
+  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS, ...TAKING_EVENTS, "submit"])
     addEventListener(type, screen, { capture: true });
 }

@@ -16,6 +16,7 @@ import { boxesFrom, isTextField, takesText, textIn } from "../see/text-fields.ts
 import { aimAt, aimAtWords, bringIntoView } from "./aim.ts";
 import { focus, isPicker, readText, requireFocusOn, type Staged, stageOptions, stagePicker } from "./editing.ts";
 import { readNode } from "./guard.ts";
+import { noteTypingInto } from "./last-entry.ts";
 import { goesInBulk, insertInBulk } from "./many-lines.ts";
 import { scroll } from "./scrolling.ts";
 import { untilQuiet } from "./settle.ts";
@@ -130,6 +131,7 @@ export async function beginTyping(key: string | undefined, text: string, isSecre
   if (isPicker(field)) return beginStaging(field, () => stagePicker(field, text));
 
   const current = start("edit", field);
+  noteTypingInto(field);
   const replaces = key !== undefined;
   if (replaces) {
     focus(field);

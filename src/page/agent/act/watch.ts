@@ -25,7 +25,7 @@ export type InputKind = "click" | "motion" | "key" | "edit";
 export interface WatchReport extends GuardReport, Pick<TrackerStatus, "own" | "stray" | "sideEffects" | "draws"> {
   effects: Effect[];
   pending: string[];
-  notes: string[];
+  spoilt?: string;
   reading?: Reading;
   node?: UiNode;
 }
@@ -82,7 +82,7 @@ export class StepWatch {
     pointer: { expected?: UiNode } | undefined,
   ) {
     this.evidence = new Evidence(target, kind === "motion");
-    this.lastEntry = LastEntry.besides(target);
+    this.lastEntry = LastEntry.before(target, kind === "click" || kind === "motion");
     if (kind === "edit") this.excuseTitle = target && excuseTitleOf(target);
     else {
       const { drafts, elements } = lookAtScreen();
@@ -91,7 +91,7 @@ export class StepWatch {
       this.canvasElements = [...elements].filter((element) => element.localName === "canvas");
       if (kind !== "click") this.paint = new Paint(elements);
     }
-    this.guard = new Guard(pointer && { target, lastEntry: this.lastEntry, ...pointer }, () => {
+    this.guard = new Guard(pointer && { target, ...pointer }, this.lastEntry, () => {
       if (kind !== "click") return;
       // Whatever the pointer's arrival has styled or shown is in place by now, and is not the click's doing.
       const { drafts, elements } = lookAtScreen();
@@ -142,6 +142,7 @@ export class StepWatch {
 
   end(): void {
     setGuard(undefined);
+    this.lastEntry?.end();
     setMotionListener(undefined);
     ask("unwatch");
   }
@@ -222,7 +223,7 @@ export class StepWatch {
       stray: status.stray,
       sideEffects: status.sideEffects,
       draws: status.draws,
-      notes: this.guard.report.mishap ? [] : [this.lastEntry?.alteration ?? []].flat(),
+      spoilt: this.kind === "key" && this.lastEntry?.isCommanded ? undefined : this.lastEntry?.alteration,
       pending: [...status.pending, ...timers.map((delay) => `a timer of ${seconds(delay)}`)],
       reading: this.read?.(),
       node: this.target?.isConnected ? readNode(this.target) : undefined,

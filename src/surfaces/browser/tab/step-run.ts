@@ -143,6 +143,7 @@ export class StepRun {
           ? { ...own.node, key: own.node.key && Frames.keyFor(actor, own.node.key) }
           : undefined,
       mishap: log.mishap ?? own?.mishap,
+      spoilt: reports.find((report) => report.spoilt)?.spoilt,
       doubts: [...this.doubts, ...reports.flatMap((report) => report.sideEffects)],
       pending:
         navigations.length > 0
@@ -158,7 +159,6 @@ export class StepRun {
 
   finish(): void {
     const reports = [...this.reports.values()];
-    for (const note of reports.flatMap((report) => report.notes)) this.parts.activity.note(note);
     this.parts.faults.noteFor(this.log, {
       own: reports.flatMap((report) => report.own),
       stray: reports.flatMap((report) => report.stray),

@@ -195,7 +195,7 @@ export class Tab implements Surface {
     return {
       kind: "tab",
       title: this.title?.url === url ? this.title.text : (this.link.info()?.title ?? ""),
-      url,
+      url: this.logs.masking.address(url),
       browser: this.link.relay?.label,
     };
   }

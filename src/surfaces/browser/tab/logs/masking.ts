@@ -34,6 +34,12 @@ export class Masking {
       .replace(PASSWORD_PART, `$1${HIDDEN}`);
   }
 
+  /** A form may put a password into the address, under any name. */
+  address(url: string): string {
+    const entered = this.passwords.map((value) => String(new URLSearchParams({ "": value })));
+    return url.replace(/=[^&#]+/g, (part) => (entered.includes(part) ? `=${HIDDEN}` : part));
+  }
+
   /** A page that logs a field at every key logs each beginning of the password too. */
   message(text: string): string {
     const beginnings = (password: string): string[] =>

@@ -1,24 +1,16 @@
-/** Which addresses and files a client may touch. */
+/** Which files a client may touch. */
 
 import { accessSync, constants, lstatSync, realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import path from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { codeOf, HandeyeError, UsageError } from "../core/errors.ts";
-import { fitsHosts } from "../core/hosts.ts";
+import { codeOf, HandeyeError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import { quote } from "../core/text.ts";
+import { absolute, homeFolder } from "../files/home-folder.ts";
 
-const OPEN_SCHEMES = new Set(["http:", "https:", "data:", "blob:"]);
 const OWN_FILES = /^((secrets|servers|pairings|tokens)\.json|\.env|((view-)?profile|runs|apps|extension)$)/i;
-const LOCAL_HOST = /^(localhost|[\w.-]+\.localhost|\d+\.\d+\.\d+\.\d+|\[[\da-f:]+\])(:\d+)?([/?#]|$)/i;
 
 export function downloadsFolder({ home }: Settings): string {
   return path.join(home, "downloads");
-}
-
-function homeFolder({ env }: Settings): string {
-  return env.HOME ?? env.USERPROFILE ?? homedir();
 }
 
 /** Follows every link, also for a file that does not exist yet. */
@@ -45,12 +37,7 @@ function wayDown(folder: string, file: string): string[] | undefined {
 
 /** The real path of a file that lies inside the client's roots. */
 export function allowedPath(given: string, settings: Settings): string {
-  const file = realPath(
-    path.resolve(
-      settings.cwd,
-      given.replace(/^~(?=$|[\\/])/, () => homeFolder(settings)),
-    ),
-  );
+  const file = realPath(absolute(given, settings.cwd, settings.env));
   // Handeye's home holds the user's secrets and the browser's cookies, wherever the user has put it.
   const isDownload = wayDown(downloadsFolder(settings), file) !== undefined;
   const [ownFile] = wayDown(settings.home, file) ?? [];
@@ -63,13 +50,17 @@ export function allowedPath(given: string, settings: Settings): string {
   if (isDownload) return file;
 
   const cwd = realPath(settings.cwd);
-  const isTooWide = cwd === path.dirname(cwd) || wayDown(cwd, realPath(homeFolder(settings))) !== undefined;
+  const isTooWide = cwd === path.dirname(cwd) || wayDown(cwd, realPath(homeFolder(settings.env))) !== undefined;
   const way = isTooWide ? undefined : wayDown(cwd, file);
   const isPrivate = way?.some((part) => part.startsWith(".")) || ownFile !== undefined;
   if (way && !isPrivate) return file;
+  if (isTooWide)
+    throw new HandeyeError(
+      `${quote(file)} is outside Handeye's downloads folder, and a working folder as wide as your home folder opens no files; work in one below it, or list folders in HANDEYE_ROOTS`,
+    );
   const reason = way
     ? "is a dotfile or one of Handeye's own"
-    : `is outside ${isTooWide ? "" : "the working folder and "}Handeye's downloads folder`;
+    : "is outside the working folder and Handeye's downloads folder";
   throw new HandeyeError(`${quote(file)} ${reason}; to allow it, add its folder to HANDEYE_ROOTS`);
 }
 
@@ -84,42 +75,4 @@ export function readableFile(given: string, settings: Settings): string {
     throw new HandeyeError(`${quote(file)} may not be read; check its permissions`);
   }
   return file;
-}
-
-export function checkUrl(address: string, settings: Settings): void {
-  const url = URL.canParse(address) ? new URL(address) : undefined;
-  if (url?.protocol === "file:") {
-    if (url.host) throw new HandeyeError("a file: URL may not name a host; write file:///path");
-    if (/%2f|%5c|%00/i.test(url.pathname))
-      throw new HandeyeError("a file: URL may not hold an encoded separator; write the plain path");
-    allowedPath(fileURLToPath(url), settings);
-  } else if (!url || !(OPEN_SCHEMES.has(url.protocol) || /^about:(blank|srcdoc)/.test(url.href))) {
-    throw new HandeyeError(`${quote(url?.protocol ?? address, 40)} URLs are refused; use http, https or file`);
-  } else if (settings.allowHosts) {
-    // A blob belongs to the page that made it.
-    const source = url.origin === "null" ? undefined : new URL(url.origin);
-    if (source?.host && !fitsHosts(source, settings.allowHosts))
-      throw new HandeyeError(
-        `${quote(source.host)} is not in HANDEYE_ALLOW_HOSTS; stay on ${settings.allowHosts.slice(0, 5).join(", ")}, or have the user add it`,
-      );
-  }
-}
-
-/** Reads an address as a person types it, and checks it. */
-export function allowedUrl(typed: string, settings: Settings): string {
-  const text = typed.trim();
-  let address = text;
-  if (/^(\.{0,2}|~|[a-z]:)[\\/]/i.test(text)) address = pathToFileURL(allowedPath(text, settings)).href;
-  else if (LOCAL_HOST.test(text)) address = `http://${text}`;
-  else if (
-    /^[^\s/:]+\.[^\s/:]+(:\d+)?([/?#]|$)|^(?!(javascript|data|about|tel|sms|mailto):)[\w-]+:\d+([/?#]|$)/i.test(text)
-  )
-    address = `https://${text}`;
-  if (!URL.canParse(address))
-    throw new UsageError(
-      `${quote(typed, 80)} is not a URL. Give one such as https://example.com, or a path such as ./page.html.`,
-    );
-  const { href } = new URL(address);
-  checkUrl(href, settings);
-  return href;
 }
