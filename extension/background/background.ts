@@ -36,6 +36,7 @@ class Background {
       onCancelled: () => this.switchTo(false),
     });
     chrome.tabs.onUpdated.addListener((tabId, { title }) => title && workspace.kindOf(tabId) && this.showState());
+    workspace.onUngrouped((tabId) => this.giveUp(tabId));
     void this.line.keepUp();
   }
 
@@ -57,8 +58,7 @@ class Background {
       const { tabId, isShared } = message;
       const isOwn = workspace.kindOf(tabId) === "own";
       if (isShared) return workspace.set(tabId, isOwn ? "own" : "shared");
-      workspace.set(tabId, undefined);
-      this.relay.detach(tabId, isOwn ? "was taken over by the user" : "is no longer shared by the user");
+      this.giveUp(tabId);
       if (isOwn) await chrome.tabs.ungroup(tabId);
     } else {
       if (message.type === "pair") await enterPairing(this.stored, message.port, message.secret);
@@ -75,6 +75,12 @@ class Background {
     this.tell({ type: "state", state });
     void chrome.action.setBadgeText({ text: !isOn ? "off" : isConnected ? "on" : "" });
     void chrome.action.setBadgeBackgroundColor({ color: isOn ? "#1a7f37" : "#c62828" });
+  }
+
+  private giveUp(tabId: number): void {
+    const isOwn = this.workspace.kindOf(tabId) === "own";
+    this.workspace.set(tabId, undefined);
+    this.relay.detach(tabId, isOwn ? "was taken over by the user" : "is no longer shared by the user");
   }
 
   /** The hub hears first, so that it answers its calls as stopped, and not as cut off. */

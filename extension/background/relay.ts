@@ -2,7 +2,7 @@
 
 import type { Protocol } from "devtools-protocol";
 import { messageOf } from "../../src/core/errors.ts";
-import { REFUSAL_CODE, type RelayedTarget } from "../../src/core/extension.ts";
+import { type Closing, REFUSAL_CODE, type RelayedTarget } from "../../src/core/extension.ts";
 import { Downloads } from "./downloads.ts";
 import { type Driver, ignore, type MakeDriver, Refusal } from "./driver.ts";
 import { EXTENSION_COMMANDS, giveFocusBack, WINDOW_COMMANDS } from "./windows.ts";
@@ -11,14 +11,14 @@ import type { Kind, Workspace } from "./workspace.ts";
 /** The hub sends these to every browser. Here they hold anyway, or are the user's to set. */
 const NEEDLESS = ["Target.setDiscoverTargets", "Target.setAutoAttach", "Browser.setDownloadBehavior"];
 
-/** A pop-up of a shared tab is the user's own doing, unless it comes this soon after our input. */
-const OUR_POPUP_MS = 1000;
+/** A pop-up of a shared tab, or a tab's coming to the front, is the user's own doing unless it follows ours this soon. */
+const OUR_DOING_MS = 1000;
 
 interface Command {
   id: number;
   sessionId?: string;
   method: string;
-  params?: { targetId?: string; sessionId?: string };
+  params?: { targetId?: string; sessionId?: string } & Closing;
 }
 
 interface Attachment {
@@ -32,6 +32,10 @@ interface Attachment {
   /** That of its opener, so that a pop-up of the user's tab is the user's too. */
   kind?: Kind;
   inputAt?: number;
+  /** When a command of ours may last have brought it to the front. */
+  frontedAt?: number;
+  /** The user has. */
+  isVisited?: boolean;
 }
 
 export interface RelayParts {
@@ -124,6 +128,7 @@ export class Relay {
     if (method === "Page.navigate" && (params as { url: string }).url.startsWith("data:"))
       throw new Refusal("an extension may not open a data: address; serve the page over http");
     if (method.startsWith("Input.")) attachment.inputAt = Date.now();
+    if (method in WINDOW_COMMANDS) attachment.frontedAt = Date.now();
     attachment.claiming ??= this.claim(attachment);
     await attachment.claiming;
     return WINDOW_COMMANDS[method]?.(tabId, params as never) ?? this.driver.send(tabId, child, method, params);
@@ -154,7 +159,10 @@ export class Relay {
     const { tabId } = known.find(({ targetId }) => targetId === params.targetId) ?? {};
     if (tabId === undefined) throw new Refusal("That tab is closed, or no longer shared. See list_targets.");
     if (method === "Target.attachToTarget") return { sessionId: (await this.attach(tabId)).sessionId };
-    if (method === "Target.closeTarget" && workspace.kindOf(tabId) === "own") return chrome.tabs.remove(tabId);
+    if (method === "Target.closeTarget" && workspace.kindOf(tabId) === "own")
+      return params.sparesVisited && this.attachments.get(tabId)?.isVisited
+        ? this.detach(tabId)
+        : chrome.tabs.remove(tabId);
     throw new Refusal("The extension does not do that in the user's browser.");
   }
 
@@ -175,7 +183,8 @@ export class Relay {
     const { windowId } = opener && tab.active ? await chrome.tabs.get(opener.tabId) : {};
     const front = this.fronts.get(windowId ?? -1)?.find((id) => id !== tabId);
     const displaced = windowId === undefined || front === undefined ? undefined : { tabId: front, windowId };
-    const attachment = { tabId, targetId, sessionId: crypto.randomUUID(), displaced, kind };
+    const frontedAt = opener && Date.now();
+    const attachment = { tabId, targetId, sessionId: crypto.randomUUID(), displaced, kind, frontedAt };
     this.attachments.set(tabId, attachment);
     this.sessions.set(attachment.sessionId, attachment);
     // Of a pop-up nothing is told until the hub has taken it, since it may be the user's own.
@@ -213,7 +222,11 @@ export class Relay {
     void chrome.tabs.query({ active: true }).then((tabs) => {
       for (const { windowId, id } of tabs) onFront({ windowId, tabId: id as number });
     });
-    chrome.tabs.onActivated.addListener(onFront);
+    chrome.tabs.onActivated.addListener((front) => {
+      onFront(front);
+      const attachment = this.attachments.get(front.tabId);
+      if (attachment && Date.now() - (attachment.frontedAt ?? 0) > OUR_DOING_MS) attachment.isVisited = true;
+    });
     chrome.tabs.onRemoved.addListener((tabId) => {
       const targetId = this.attachments.get(tabId)?.targetId;
       this.detach(tabId);
@@ -228,7 +241,7 @@ export class Relay {
     });
     chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) => {
       const opener = this.attachments.get(sourceTabId);
-      const isOurs = workspace.kindOf(sourceTabId) === "own" || Date.now() - (opener?.inputAt ?? 0) < OUR_POPUP_MS;
+      const isOurs = workspace.kindOf(sourceTabId) === "own" || Date.now() - (opener?.inputAt ?? 0) < OUR_DOING_MS;
       if (opener?.claiming && isOurs) void this.attach(tabId, opener).catch(ignore);
     });
   }

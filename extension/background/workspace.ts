@@ -6,6 +6,8 @@ import { ignore, Refusal } from "./driver.ts";
 const GROUP = { title: "Handeye", color: "orange" } as const;
 
 const RELOAD_MS = 15_000;
+/** A tab also leaves its group for a moment as it closes, or as the group moves to another window. */
+const REGROUPING_MS = 300;
 
 export type Kind = "own" | "shared";
 
@@ -58,6 +60,19 @@ export class Workspace {
     return tabs.flatMap((tab) => {
       const { id, title = "", url = "" } = tab ?? {};
       return id === undefined ? [] : { id, title, url, isOwn: this.kinds.get(id) === "own" };
+    });
+  }
+
+  /** Calls back when the user has dragged one of our tabs out of its group. */
+  onUngrouped(listener: (tabId: number) => void): void {
+    const check = async (tabId: number): Promise<void> => {
+      const { groupId } = await chrome.tabs.get(tabId);
+      const isOurs = groupId >= 0 && (await chrome.tabGroups.get(groupId)).title === GROUP.title;
+      if (!isOurs && this.kindOf(tabId) === "own") listener(tabId);
+    };
+    chrome.tabs.onUpdated.addListener((tabId, { groupId }) => {
+      if (groupId !== undefined && this.kindOf(tabId) === "own")
+        setTimeout(() => this.grouping.then(() => check(tabId)).catch(ignore), REGROUPING_MS);
     });
   }
 

@@ -15,6 +15,7 @@ declare module "../../src/page/bridge.ts" {
     dialog(asked: { type: string; message: string; defaultPrompt?: string }): DialogAnswer | undefined;
     isAgentsDoing(): boolean;
     blockedWindow(url: string): void;
+    holdsForm(target: string): boolean;
     focusMoved(): void;
     logged(entry: Logged): void;
     /** Says whether a `woken` will follow. */

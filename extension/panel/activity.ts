@@ -29,7 +29,7 @@ function tabRowOf({ id: tabId, title, isOwn }: SeenTab): HTMLElement {
   const button = make("button", "", isOwn ? "Take over" : "Unshare");
   button.ariaLabel = `${button.textContent} ${title}`;
   button.onclick = () => tell({ type: "share", tabId, isShared: false });
-  return make("li", "row", make("span", "", title), button);
+  return make("li", "row", make("span", "", title || "Loading…"), button);
 }
 
 /** Where the panel has a window of its own, that is the tab in front of the last browser window. */

@@ -21,7 +21,12 @@ function put(row: HTMLElement, earlier?: HTMLElement): HTMLElement {
   const isAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < NEAR_END_PIXELS;
   if (earlier) earlier.replaceWith(row);
   else list.append(row);
-  if (isAtEnd) list.scrollTop = list.scrollHeight;
+  const follow = (): void => {
+    if (isAtEnd) list.scrollTop = list.scrollHeight;
+  };
+  follow();
+  // A picture has no height until it has loaded.
+  row.addEventListener("load", follow, true);
   return row;
 }
 
@@ -32,9 +37,13 @@ function setBusy(isBusy: boolean): void {
   byId("chat-send").hidden = byId("chat-clear").disabled = isBusy;
 }
 
-async function load(): Promise<void> {
-  const [{ model, modelAdvice }, { entries, isBusy }] = await Promise.all([call("status"), call("readChat")]);
+async function showModel(): Promise<void> {
+  const { model, modelAdvice } = await call("status");
   byId("chat-model").textContent = model ? `Model: ${model}` : `No model is set. ${modelAdvice}`;
+}
+
+async function load(): Promise<void> {
+  const [{ entries, isBusy }] = await Promise.all([call("readChat"), showModel()]);
   list.replaceChildren();
   rows = entries.map((entry) => put(rowOf(entry)));
   setBusy(isBusy);
@@ -44,6 +53,7 @@ function send(): void {
   const text = input.value.trim();
   if (!text || byId("chat-send").hidden) return;
   input.value = "";
+  showModel().catch(() => {});
   call("chat", text).catch((error) => {
     input.value ||= text;
     complain(error);

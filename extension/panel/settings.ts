@@ -41,6 +41,7 @@ async function selftest(): Promise<void> {
 export function showSettings(): void {
   on("state", () => {
     toggle.checked = state.isOn;
+    if (state.line !== "connected" && result.className === "good") say(result, "");
     port.defaultValue = String(state.port);
     if (document.activeElement !== port) port.value = port.defaultValue;
     const names = state.labels.map((label) => (label === state.label ? `${label} (this one)` : label));

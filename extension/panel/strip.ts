@@ -13,7 +13,7 @@ export function adviceFor(line: LineState, port: number): string {
     connected: "",
     dialing: "Connecting…",
     unpaired: "This copy is not paired. In a terminal, run “handeye pair”, and paste the code into Settings.",
-    no_hub: `Handeye is not running on port ${port}. An agent starts it by itself. To use this panel alone, run “handeye start” in a terminal.`,
+    no_hub: `Handeye is not running on port ${port}. An agent starts it by itself. To use this panel alone, run “handeye start” in a terminal. Its HANDEYE_PORT must be this port.`,
     stranger: `Another program uses port ${port}. Set HANDEYE_PORT to a free one in Handeye's .env, and run “handeye setup”.`,
     mismatch: `The program on port ${port} has another secret. Run “handeye pair”, and paste the code into Settings.`,
     outdated: "Handeye and this extension are of different versions. Run “handeye setup”, and reload the extension.",

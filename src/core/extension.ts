@@ -160,6 +160,12 @@ export interface RelayedTarget {
   isOwn?: boolean;
 }
 
+/** Our addition to `Target.closeTarget`. */
+export interface Closing {
+  /** A tab that the user has brought to the front stays open, since they may have typed in it. */
+  sparesVisited?: boolean;
+}
+
 /** Our addition to `Target.detachedFromTarget`. */
 export interface Loss {
   /** Set when the tab is still there. */

@@ -231,8 +231,8 @@ export interface Surface {
   perform(action: Action, progress: Progress): Promise<Receipt>;
   /** Events since the last call that the user should hear of, such as an alert. */
   takeNotes(): string[];
-  /** Gives a note where it is only let go of. */
-  close(progress: Progress): Promise<string | undefined>;
+  /** Gives a note where it is only let go of. With `isLeaving`, nobody has asked for it: its client has gone. */
+  close(progress: Progress, isLeaving?: boolean): Promise<string | undefined>;
   /** With `mayBeAsSeen`, those of the last look will do, if the target itself refuses what no longer fits. */
   actions?(progress: Progress, mayBeAsSeen?: boolean): Promise<DeclaredAction[]>;
   capture?(request: CaptureRequest, progress: Progress): Promise<Picture>;

@@ -109,6 +109,7 @@ export async function runStep(
       identity,
       step: isPassword ? { ...step, text: undefined } : step,
       isIdle: judgement.verdict === "no_change",
+      hasOpenedWindow: hasOpenedWindow(attempt),
       ...attempt.meant,
     };
     void attempt.download?.then(({ file }) => Object.assign(entry, { downloaded: file }));
@@ -134,7 +135,7 @@ export async function untilAnswered(outcome: StepOutcome, target: Target, { prog
 }
 
 /** A person would go on in the new window, so the next keys could overwrite the document in the old one. */
-export const hasOpenedWindow = ({ effects }: StepOutcome): boolean => effects.includes("window");
+export const hasOpenedWindow = ({ effects }: Pick<StepOutcome, "effects">): boolean => effects.includes("window");
 
 /** Runs steps in order, and stops at the first that is neither `matched` nor `changed`, or that opens a window. */
 export async function runSteps(target: Target, steps: Step[], call: Call): Promise<BatchOutcome> {

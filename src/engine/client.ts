@@ -235,11 +235,11 @@ export class Client {
   /** Closes what this client opened, and lets go of the rest. */
   async leave(): Promise<void> {
     this.hasLeft = true;
-    await Promise.allSettled(this.targets.map((target) => this.drop(target)));
+    await Promise.allSettled(this.targets.map((target) => this.drop(target, true)));
   }
 
-  private drop({ taken, surface }: Target): Promise<unknown> {
-    return taken?.release() ?? surface.close(new Progress(new AbortController().signal, LEAVE_MS));
+  private drop({ taken, surface }: Target, isLeaving = false): Promise<unknown> {
+    return taken?.release() ?? surface.close(new Progress(new AbortController().signal, LEAVE_MS), isLeaving);
   }
 
   private nextMove(): string {

@@ -31,6 +31,7 @@ export interface TraceEntry {
   isOptional?: boolean;
   /** It was delivered, and nothing was seen to follow. */
   isIdle?: boolean;
+  hasOpenedWindow?: boolean;
   /** The file that the step has brought. */
   downloaded?: string;
   launched?: string;

@@ -53,7 +53,8 @@ class Recording {
     if (launched !== undefined) this.lines.push(`uiv.launch(${this.text(launched)});`);
     else if (isNewTab) this.openTab(entry);
     else if (targetId !== this.targetId) this.turnTo(entry);
-    this.targetId = targetId;
+    // After a new window a script must say where it goes on, also if that is the old one.
+    this.targetId = entry.hasOpenedWindow ? undefined : targetId;
     if (awaited) this.lines.push(`uiv.waitFor(${this.object(awaited)});`);
     if (step && !(isNewTab && step.do === "goto")) this.addStep(entry, step);
     if (entry.downloaded)

@@ -6,7 +6,7 @@ import { type Progress, seconds } from "../core/progress.ts";
 import type { Banner } from "../core/scripting.ts";
 import { isFault, type Judgement, type Step, type StepResult } from "../core/step.ts";
 import type { MouseButton } from "../core/surface.ts";
-import { runStep, type StepOutcome, untilAnswered } from "../engine/acting.ts";
+import { hasOpenedWindow, runStep, type StepOutcome, untilAnswered } from "../engine/acting.ts";
 import type { Call } from "../engine/client.ts";
 import type { Target } from "../engine/target.ts";
 import { inTurn } from "../engine/turn.ts";
@@ -142,6 +142,10 @@ export class Session {
   }
 
   async attempt(target: Target, step: Step, run?: Run, call?: Call): Promise<StepOutcome> {
+    if (target === this.stage.forked && (step.do === "type" || step.do === "press") && step.text !== undefined)
+      throw new HandeyeError(
+        "a new window has opened, and these keys would go to the old one; choose the one that you mean with uiv.use",
+      );
     const make = async (turn: Call): Promise<StepOutcome> => {
       // A script has not looked, so its command is meant for the app as it is now.
       if (target.surface.describe().kind === "app")
@@ -152,6 +156,7 @@ export class Session {
       return untilAnswered(outcome, target, turn);
     };
     const outcome = await this.on(target, make, call);
+    if (hasOpenedWindow(outcome)) this.stage.forked = target;
     if (outcome.effects.includes("dialog")) this.shared.asking.add(target);
     // To a person at the screen that is an effect. In a run that nobody watches, it is a record lost.
     const isHeldBack = outcome.effects.includes("invalid") && outcome.result.verdict === "changed";

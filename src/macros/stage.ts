@@ -40,6 +40,8 @@ export async function mappingOf(target: Target, progress: Progress): Promise<Map
 export class Stage {
   /** The last that the script has worked on, whether or not it is current. */
   latest?: Target;
+  /** A step of the script has opened another window from it, and the script has chosen none since. */
+  forked?: Target;
   private readonly last: Partial<Record<Scope, Target>> = {};
 
   constructor(private readonly call: Call) {
@@ -55,6 +57,7 @@ export class Stage {
   use(target: Target): Target {
     this.call.client.current = target;
     this.latest = target;
+    this.forked = undefined;
     if (target.surface.describe().kind !== "app") this.last[scopeOf(target)] = target;
     return target;
   }
@@ -88,6 +91,7 @@ export class Stage {
   /** Desktop calls go there from now on, and the current target stays. */
   turnTo(window: Target): Target {
     this.last.desktop = window;
+    this.forked = undefined;
     return window;
   }
 

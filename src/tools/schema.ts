@@ -73,7 +73,7 @@ function explain(issue: z.core.$ZodIssue, schema: PlainSchema): string {
     issue.expected as string
   ];
   if (typeof issue.input === "string" && /^\s*[[{]/.test(issue.input))
-    return `${path.replace(/\[0\]$/, "")} is not valid JSON; check its quotes and brackets`;
+    return `${path.replace(/\[0\]$/, "") || "their text"} is not valid JSON; check its quotes and brackets`;
   return issue.input === undefined
     ? `${path} is missing`
     : `${path || "the arguments"} must be ${wanted ?? `a ${issue.expected}`}`;

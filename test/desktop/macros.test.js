@@ -58,12 +58,14 @@ test("pasting leaves a picture on the clipboard alone", async () => {
   await heard(reports, [["Name", "new"]]);
 });
 
-test("uiv.act stops once it has opened another window", async () => {
+test("a macro stops once it has opened another window", async () => {
   const file = desk.inHome("kept.txt");
   writeFileSync(file, "kept");
   await desk.show("kept.txt", "mousepad", ["--disable-server", file]);
   const steps = [press("Control+Shift+N"), type("textbox", "for the new one"), press("Control+S")];
   expect(await desk.failure(`uiv.act(${JSON.stringify(steps)})`)).toContain("opened a window");
+  const keys = `uiv.use("kept.txt"); uiv.desktop.press("Control+Shift+N"); uiv.desktop.type("x"); uiv.desktop.press("Control+S")`;
+  expect(await desk.failure(keys)).toContain("would go to the old one");
   expect(readFileSync(file, "utf8")).toBe("kept");
 });
 

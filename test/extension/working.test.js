@@ -7,7 +7,7 @@ import { panelOf } from "../support/panel.js";
 import { browsersOf, eventually, hubsOf } from "../support/processes.js";
 import { startSite } from "../support/site.js";
 import { pair, startUsersBrowser } from "../support/users-browser.js";
-import { click, type } from "../support/web.js";
+import { click, press, type } from "../support/web.js";
 
 const FAMILIES = ["chrome", "firefox"];
 const browsers = {};
@@ -143,6 +143,40 @@ describe.each(FAMILIES)("in %s", (family) => {
     await agent.call("close", { all: true });
   });
 
+  /** Does to the tab at this address what its user would. */
+  const asUser = (url, deed) =>
+    panels[family].page.evaluate(
+      async (wanted, what) => {
+        const tabs = await chrome.tabs.query({});
+        const { id, windowId } = tabs.find((tab) => tab.url === wanted);
+        if (what !== "visit") return chrome.tabs[what](id);
+        await chrome.tabs.update(id, { active: true });
+        await chrome.tabs.update(tabs.find((tab) => tab.active && tab.windowId === windowId).id, { active: true });
+      },
+      url,
+      deed,
+    );
+
+  test("a tab that the user drags out of the group is theirs", async () => {
+    const [agent, url] = [await agentIn(family), site.page("<title>Letter</title>Dear")];
+    await agent.open(url);
+    await expect.poll(() => tabsOf(family)).toContainEqual({ url, active: false, group: "Handeye" });
+    await asUser(url, "ungroup");
+    await expect.poll(async () => (await agent.call("snapshot")).text, { timeout: 5000 }).toContain("taken over");
+    await asUser(url, "remove");
+  });
+
+  test("a client that goes closes its tabs, but not one that the user has been in", async () => {
+    const [agent, visited, unseen] = [await agentIn(family), site.page("Visited"), site.page("Unseen")];
+    for (const url of [visited, unseen]) await agent.call("open", { url, new_tab: true });
+    await asUser(visited, "visit");
+    await agent.client.close();
+    const urls = async () => (await tabsOf(family)).map(({ url }) => url);
+    await expect.poll(urls, { timeout: 5000 }).not.toContain(unseen);
+    expect(await urls()).toContain(visited);
+    await asUser(visited, "remove");
+  });
+
   test("STOP cancels an open dialog, and its tab works on afterwards", async () => {
     const [agent, panel] = [await agentIn(family), panels[family]];
     await agent.open(site.page(`<button onclick="report(confirm('Sure?'))">Go</button>`));
@@ -202,13 +236,17 @@ test("what Firefox will not do for synthetic input is not called done", async ()
     site.route("/strict", (response) =>
       response.writeHead(200, { "content-type": "text/html", "content-security-policy": "connect-src 'none'" }).end(
         `<button onclick="navigator.clipboard.writeText('x').catch(() => {})">Copy</button>
-        <form method=post onsubmit="return confirm('Sure?')"><button>Delete</button></form><form method=post target=_blank><button>Print</button></form>`,
+        <form method=post onsubmit="return confirm('Sure?')"><button>Delete</button></form><form method=post target=_blank><button>Print</button></form>
+        <button onclick="document.forms[1].submit(); this.append('ed')">Export</button>
+        <textarea aria-label=Long cols=10>a line that is too long for its field</textarea>`,
       ),
     ),
   );
   expect(verdicts(await agent.act(click("Copy")))).toEqual(["no_change"]);
   expect((await agent.act(click("Delete"))).text).toContain('no_match (it asked "Sure?", which was cancelled');
-  expect((await agent.act(click("Print"))).text).toContain("no_match (Firefox opens that new tab only for real input");
+  for (const name of ["Print", "Export"])
+    expect((await agent.act(click(name))).text).toContain("no_match (Firefox opens that new tab only for real input");
+  expect((await agent.act(press("ArrowDown", "Long"))).text).toContain("no_match (Firefox does not tell where");
   expect(orders()).toEqual([]);
   await agent.call("close");
 });
@@ -244,6 +282,26 @@ test("a second profile gets a label of its own, and redirects nobody", async () 
   const restarted = await startUsersBrowser(user, "chrome", { name: "second" });
   onTestFinished(() => restarted.stop());
   await restarted.connected("chrome#2");
+});
+
+test("a macro has Chromium's clipboard where there is no desktop", async () => {
+  const script = `uiv.clipboard.write("kept"); uiv.log("it holds " + uiv.clipboard.read())`;
+  expect((await (await agentIn("chrome#1")).call("run_macro", { script })).text).toContain("it holds kept");
+});
+
+test("a label does not pass to another profile when the hub restarts", async () => {
+  const other = createUser();
+  onTestFinished(() => other.dispose());
+  await pair(other);
+  for (const [at, name] of ["work", "private"].entries()) {
+    await other.cli(["start"]);
+    const browser = await startUsersBrowser(other, "chrome", { name });
+    onTestFinished(() => browser.stop());
+    await browser.connected();
+    expect((await other.cli(["list-targets"])).stdout).toContain(`chrome#${at + 1}: ready`);
+    await browser.stop();
+    await other.cli(["stop"]);
+  }
 });
 
 test("a Chromium that calls itself Edge is a family of its own", async () => {

@@ -130,6 +130,18 @@ describe("what a field does as it is left", () => {
   });
 });
 
+test("a dialog in a tab of another site is not blamed for a slow step", async () => {
+  const asking = web.site.foreignPage(`<script>setTimeout(() => { report("asking"); confirm("Stay?") }, 300)</script>`);
+  const wait = `const request = new XMLHttpRequest(); request.open('GET', '/echo?delay=3500', false); request.send()`;
+  await web.show(
+    `<button onclick="window.open('${asking}')">Pop</button><button onclick="${wait}; this.remove()">Slow</button>`,
+  );
+  const [, popup] = /new tab \[(t\d+)\]/.exec((await web.act(click("Pop"))).text);
+  await expect.poll(() => web.reports, { timeout: 5000 }).toEqual(["asking"]);
+  expect(verdicts(await web.act(click("Slow")))).toEqual(["changed"]);
+  await web.call("close", { target: popup });
+});
+
 test("a WebSocket's reply is in the same reply, and its chatter is no effect", async () => {
   const sockets = new WebSocketServer({ server: web.site.server }).on("connection", (socket) => {
     const timer = setInterval(() => socket.send(`tick ${Date.now()}`), 40);

@@ -146,6 +146,38 @@ test("a pop-up's dialog is named as what blocks its opener", async () => {
   expect((await web.call("snapshot")).text).toContain('button "Pop"');
 });
 
+test("a page that asks before it is left can be closed", async () => {
+  await web.show(`<input aria-label="Draft"><script>onbeforeunload = (event) => event.preventDefault()</script>`);
+  await web.act(click("Draft"), type("Draft", "unsaved"));
+  expect((await web.call("close")).isError).toBe(false);
+});
+
+test("a dialog that opens as the page loads is shown", async () => {
+  expect((await web.show(`<script>report(confirm("Keep it?"))</script><p>After`)).text).toContain('dialog "Keep it?"');
+  expect((await web.act(click("OK"))).text).toContain("After");
+  await expect.poll(() => web.reports).toEqual([true]);
+});
+
+test.each([
+  [["Control+Home"], "!one\ntwo words\nthree"],
+  [["Control+Shift+Home"], "!"],
+  [["ArrowUp", "End"], "one\ntwo words!\nthree"],
+  [["Control+Backspace"], "one\ntwo words\n!"],
+  [["ArrowUp", "End", "Control+ArrowLeft"], "one\ntwo !words\nthree"],
+  [["Shift+ArrowLeft", "Shift+ArrowLeft", "Shift+ArrowRight"], "one\ntwo words\nthre!"],
+])("the keys %j edit as they do for a person", async (keys, text) => {
+  await web.show(
+    `<textarea aria-label="Notes" id="notes" rows="5"></textarea><button onclick="report(notes.value)">Save</button>`,
+  );
+  await web.act(
+    type("Notes", "one\ntwo words\nthree"),
+    ...keys.map((key) => press(key)),
+    type(undefined, "!"),
+    click("Save"),
+  );
+  expect(web.reports).toEqual([text]);
+});
+
 describe("what is confidential", () => {
   test("a secret is not shown in part, copied out, or made a file's name", async () => {
     await web.user.cli(["secret", "set", "TOKEN", "--host", "127.0.0.1"], { input: "dummy_ABCdef12345678" });

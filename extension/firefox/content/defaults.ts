@@ -77,6 +77,13 @@ function onSubmit(event: SubmitEvent): void {
   }
 }
 
+/** `form.submit()` raises no event. Says whether the form is held back. */
+export function holdsForm(target: string): boolean {
+  const isHeld = isAgentsDoing() && isNewWindow(targetOf(target));
+  if (isHeld) blame(NO_WINDOW);
+  return isHeld;
+}
+
 function onNavigate({ destination: { url, sameDocument }, downloadRequest }: NavigateEvent): void {
   if (downloadRequest !== null) tell({ type: "download", url });
   else if (!sameDocument) expectNavigation(url, "scriptInitiated");

@@ -2,8 +2,9 @@
 
 import { tabbable } from "tabbable";
 import { closest, focusedElement, shadowOf } from "../../../src/page/agent/dom.ts";
-import { isTextField, type TextField } from "../../../src/page/agent/see/text-fields.ts";
+import { isTextField } from "../../../src/page/agent/see/text-fields.ts";
 import { ask, dispatchAsInput } from "../../../src/page/bridge.ts";
+import { type Move, moveInField, moveInRegion, moveOf } from "./caret.ts";
 import { commitEdit } from "./focus.ts";
 import { type modifiersOf, scrollFrom } from "./input.ts";
 
@@ -11,14 +12,6 @@ type Stroke = ReturnType<typeof modifiersOf> & { key: string; text?: string };
 
 const LINE_PIXELS = 40;
 const SHORTCUTS: Record<string, string> = { a: "selectAll", z: "undo", Z: "redo", y: "redo" };
-const CARET_MOVES: Record<string, [string, string]> = {
-  ArrowLeft: ["left", "character"],
-  ArrowRight: ["right", "character"],
-  ArrowUp: ["backward", "line"],
-  ArrowDown: ["forward", "line"],
-  Home: ["backward", "lineboundary"],
-  End: ["forward", "lineboundary"],
-};
 const BUTTONS = "button, summary, input:is([type=button], [type=submit], [type=reset], [type=image], [type=file])";
 
 /** A real edit, which the page hears as one. */
@@ -69,18 +62,6 @@ function dismiss(): void {
   else [...document.querySelectorAll<HTMLDialogElement>("dialog:modal")].at(-1)?.requestClose();
 }
 
-function moveInField(field: TextField, { key, shiftKey }: Stroke): void {
-  const { value, selectionStart: start, selectionEnd: end } = field;
-  if (start === null || end === null) return;
-  const isBack = CARET_MOVES[key]?.[0] === "left" || CARET_MOVES[key]?.[0] === "backward";
-  const isStep = /Left|Right/.test(key);
-  const lineStart = start === 0 ? 0 : value.lastIndexOf("\n", start - 1) + 1;
-  const lineEnd = `${value}\n`.indexOf("\n", end);
-  const by = start === end || shiftKey ? 1 : 0;
-  const to = isBack ? (isStep ? Math.max(0, start - by) : lineStart) : isStep ? end + by : lineEnd;
-  field.setSelectionRange(shiftKey && !isBack ? start : to, shiftKey && isBack ? end : to);
-}
-
 /** Says whether the element is one whose value the arrows change. */
 function step(element: Element, key: string): boolean {
   const by = /Down|Right/.test(key) ? 1 : -1;
@@ -123,15 +104,19 @@ function scroll(element: Element, key: string, isShifted: boolean): void {
   if (x || y) scrollFrom(element, { x: x ?? 0, y: y ?? 0 });
 }
 
-function onEditingKey(element: HTMLElement, stroke: Stroke): void {
-  const { key, text, shiftKey, ctrlKey } = stroke;
-  const [way, unit] = CARET_MOVES[key] ?? [];
-  if (key === "Backspace" || key === "Delete") edit(key === "Delete" ? "forwardDelete" : "delete");
-  else if (key === "Enter") edit(shiftKey || isTextField(element) ? "insertLineBreak" : "insertParagraph");
+function onEditingKey(element: HTMLElement, { key, text, shiftKey, ctrlKey }: Stroke): void {
+  const move = moveOf(key, ctrlKey);
+  const moveCaret = (by: Move, isExtending: boolean): void =>
+    isTextField(element) ? moveInField(element, by, isExtending) : moveInRegion(element, by, isExtending);
+  if (key === "Backspace" || key === "Delete") {
+    const isCollapsed = isTextField(element)
+      ? element.selectionStart === element.selectionEnd
+      : getSelection()?.isCollapsed;
+    if (move?.unit === "word" && isCollapsed) moveCaret(move, true);
+    edit(key === "Delete" ? "forwardDelete" : "delete");
+  } else if (key === "Enter") edit(shiftKey || isTextField(element) ? "insertLineBreak" : "insertParagraph");
   else if (text) edit("insertText", text);
-  else if (way && isTextField(element)) moveInField(element, stroke);
-  else if (way)
-    getSelection()?.modify(shiftKey ? "extend" : "move", way, ctrlKey && unit === "character" ? "word" : unit);
+  else if (move) moveCaret(move, shiftKey);
 }
 
 export function onKeyDown(element: HTMLElement, stroke: Stroke): void {

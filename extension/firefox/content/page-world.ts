@@ -4,7 +4,7 @@ import { quote, shorten } from "../../../src/core/text.ts";
 import { answer, ask, onDiscovery } from "../../../src/page/bridge.ts";
 import type { Logged } from "../questions.ts";
 import { DIALOG_PATH } from "../wire.ts";
-import { offerChooser, openWindow } from "./defaults.ts";
+import { holdsForm, offerChooser, openWindow } from "./defaults.ts";
 import { announceFocus } from "./focus.ts";
 import { blame, emit, isAgentsDoing, isDriven, setAlarm, takeDialogAnswer } from "./port.ts";
 
@@ -67,6 +67,7 @@ export function servePageWorld(): void {
     return isDriven();
   });
   answer("isAgentsDoing", isAgentsDoing);
+  answer("holdsForm", holdsForm);
   answer("focusMoved", announceFocus);
   answer("logged", log);
   onDiscovery("chooser", (input) => offerChooser(input as Element));

@@ -22,7 +22,9 @@ export function noteInput(): void {
 /** Only real input activates a page, and what the user sets off is left to the user. */
 export function isAgentsDoing(): boolean {
   const isRecent = performance.now() - inputAt < AFTER_INPUT_MS;
-  return isDriven() && !navigator.userActivation.isActive && (isRecent || document.hidden);
+  // A tab that we keep warm is not hidden, and a new document has had no input yet.
+  const isUnwatched = document.hidden || (performance.now() < AFTER_INPUT_MS && window === top && !document.hasFocus());
+  return isDriven() && !navigator.userActivation.isActive && (isRecent || isUnwatched);
 }
 
 export function tell(message: FromDocument): void {

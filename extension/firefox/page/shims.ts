@@ -51,6 +51,10 @@ wrapMethod<HTMLElement>(HTMLElement.prototype, "click", (proceed, _args, link) =
   return isLoose && link.target === "_blank" && ask("isAgentsDoing") ? openAside(link.href) : proceed();
 });
 
+wrapMethod<HTMLFormElement>(HTMLFormElement.prototype, "submit", (proceed, _args, form) =>
+  ask("holdsForm", form.getAttribute("target") ?? "") ? undefined : proceed(),
+);
+
 /** The click on an input that is in no document would reach no listener of ours. */
 for (const method of ["click", "showPicker"])
   wrapMethod<HTMLElement>(

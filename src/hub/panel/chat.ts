@@ -91,7 +91,10 @@ export class Chat {
     };
     const { text, calls, isCut } = await streamTurn(model, this.request(), onText, progress);
     if (isCut) throw new HandeyeError("The model ran into its limit. Give it a longer context, or start a new chat.");
-    if (!update && calls.length === 0) throw new HandeyeError("The model gave no answer. Check that it takes tools.");
+    if (!update && calls.length === 0)
+      throw new HandeyeError(
+        "The model gave no answer. Check that TEXT_MODEL_BASE_URL is whole, mostly with /v1, and that the model takes tools.",
+      );
 
     const asked = calls.map(({ id, name, json }) => ({
       ...{ id, type: "function" as const },

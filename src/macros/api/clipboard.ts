@@ -9,19 +9,23 @@ import { type Api, define, text } from "./call.ts";
 function isBrowsers({ stage, call }: Session): boolean {
   return (
     !stage.devices ||
-    (call.settings.headless === true && stage.latest !== undefined && scopeOf(stage.latest) === "browser")
+    (call.settings.headless === true &&
+      !call.settings.browser &&
+      stage.latest !== undefined &&
+      scopeOf(stage.latest) === "browser")
   );
 }
 
 /** Copies or pastes in a tab of its own, so that no site needs the permission. */
 async function throughTab({ call }: Session, content: string, key: "C" | "V"): Promise<string> {
+  if (call.settings.browser?.startsWith("firefox"))
+    throw new HandeyeError("Firefox keeps its clipboard from us, and there is no desktop's to use; see list_targets");
   const tab = await call.client.create("tab", call);
   try {
     const turn = { ...call, progress: call.progress.allow(call.progress.patienceMs) };
     const evaluate = (code: string): Promise<unknown> => scriptingOf(tab).evaluate(code, turn.progress);
-    await runStep(tab, { do: "goto", text: "data:text/html,<textarea id=board></textarea>" }, turn);
     await evaluate(
-      `board.focus(); board.oncopy = (event) => { event.clipboardData.setData("text/plain", ${JSON.stringify(content)}); event.preventDefault() }; 0`,
+      `document.body.innerHTML = "<textarea id=board></textarea>"; board.focus(); board.oncopy = (event) => { event.clipboardData.setData("text/plain", ${JSON.stringify(content)}); event.preventDefault() }; 0`,
     );
     const { result } = await runStep(tab, { do: "press", text: `ControlOrMeta+${key}` }, turn);
     if (result.verdict === "failed")

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Protocol } from "devtools-protocol";
 import { HandeyeError } from "../../core/errors.ts";
-import type { Loss, RelayedTarget } from "../../core/extension.ts";
+import type { Closing, Loss, RelayedTarget } from "../../core/extension.ts";
 import { isSameHostList } from "../../core/hosts.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { Candidate, Owner } from "../../core/surface.ts";
@@ -260,8 +260,8 @@ export class Browser {
     const session = root.child(sessionId);
     const { relayed: relay } = this.options;
     const isUsers = relay !== undefined && !this.pages.get(targetId)?.isOwn;
-    const close = (): Promise<unknown> =>
-      isUsers ? this.release(targetId) : root.send("Target.closeTarget", { targetId });
+    const close = (closing?: Closing): Promise<unknown> =>
+      isUsers ? this.release(targetId) : root.send("Target.closeTarget", { targetId, ...(relay && closing) });
     const isHeadless = this.options.launched?.headless;
     const link = {
       session,

@@ -86,7 +86,7 @@ export class ExtensionProvider implements Provider {
         ? `HANDEYE_PORT asks for ${settings.port}, but browsers are connected on ${port}. Drop the setting, or run: handeye stop`
         : port === undefined
           ? "To work in the user's own browser, run handeye setup and load the extension"
-          : `No browser is connected on port ${port}. Load the extension, as handeye setup says`);
+          : `No browser is connected on port ${port}. Load the extension, as handeye setup says; it then connects within two seconds of the hub's start`);
     return [...states, { name: "extension", ready: false, isAbsent: !problem, detail }];
   }
 

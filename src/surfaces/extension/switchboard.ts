@@ -1,11 +1,10 @@
 import { EventEmitter, on } from "node:events";
-import { existsSync, writeFile } from "node:fs";
 import type { Server } from "node:http";
-import path from "node:path";
 import type { WebSocket } from "ws";
 import { codeOf, HandeyeError, messageOf } from "../../core/errors.ts";
 import { CLOSE_CODES } from "../../core/extension.ts";
 import type { Progress } from "../../core/progress.ts";
+import { Labels } from "./labels.ts";
 import { Link } from "./link.ts";
 import { readPairing } from "./pairing.ts";
 import type { Introduction } from "./port.ts";
@@ -24,21 +23,17 @@ export class Switchboard extends EventEmitter<{ link: [Link]; change: [] }> {
   private server?: Server;
   private opening: Promise<void> = Promise.resolve();
   private retry?: NodeJS.Timeout;
-  /** A label is never given to a second browser while the hub runs. */
-  private readonly labels = new Map<string, string>();
+  private readonly labels: Labels;
 
   constructor(private readonly home: string) {
     super();
     this.setMaxListeners(0);
+    this.labels = new Labels(home);
   }
 
-  /** In this home, ever. Only then is a browser worth waiting for. */
+  /** In this home, of late. Only then is a browser worth waiting for. */
   get hasBeenDialled(): boolean {
-    return existsSync(this.mark);
-  }
-
-  private get mark(): string {
-    return path.join(this.home, "logs", "extension-seen");
+    return !this.labels.isEmpty;
   }
 
   /** Listens if an extension is paired, or if a port is `wanted`. One that is in use by a browser is kept. */
@@ -53,6 +48,7 @@ export class Switchboard extends EventEmitter<{ link: [Link]; change: [] }> {
           return;
         this.stopListening();
         this.port = port;
+        this.labels.load();
         const { openPort } = await import("./port.ts");
         this.server = await openPort(
           port,
@@ -119,17 +115,8 @@ export class Switchboard extends EventEmitter<{ link: [Link]; change: [] }> {
     this.server = undefined;
   }
 
-  private labelFor({ instance, family, lastLabel = "" }: Introduction): string {
-    const taken = new Set(this.labels.values());
-    const isFree = (label: string): boolean => new RegExp(`^${family}#\\d{1,3}$`).test(label) && !taken.has(label);
-    const numbered = Array.from({ length: taken.size + 1 }, (_, at) => `${family}#${at + 1}`);
-    const label = this.labels.get(instance) ?? ([lastLabel, ...numbered].find(isFree) as string);
-    this.labels.set(instance, label);
-    return label;
-  }
-
   private admit(socket: WebSocket, introduction: Introduction): void {
-    const link = new Link(socket, this.labelFor(introduction), introduction);
+    const link = new Link(socket, this.labels.give(introduction), introduction);
     const announce = (): void => {
       for (const each of this.links) each.send({ type: "browsers", labels: this.links.map(({ label }) => label) });
       this.emit("change");
@@ -142,7 +129,6 @@ export class Switchboard extends EventEmitter<{ link: [Link]; change: [] }> {
       this.links = this.links.filter((other) => other !== link);
       announce();
     });
-    writeFile(this.mark, "", () => {});
     this.emit("link", link);
     announce();
   }

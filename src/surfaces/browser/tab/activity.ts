@@ -48,8 +48,8 @@ export class Activity {
   /** Frames that are on their way to another document, and where to. */
   readonly navigating = new Map<string, { url: string; hasStarted: boolean }>();
   readonly downloads: Promise<Download>[] = [];
-  /** The address of the window that a page has just asked for. */
-  askedWindows: string[] = [];
+  /** The window that a page has just asked for. */
+  askedWindows: { url: string; windowFeatures?: string[] }[] = [];
   private notes: string[] = [];
   private readonly watchers = new Set<() => void>();
 
@@ -168,8 +168,8 @@ export class Activity {
       this.changed();
     });
     session.on(MISHAP_EVENT as never, ({ frameId, text }: Mishap) => this.blame(frameId, text));
-    session.on("Page.windowOpen", ({ url }) => {
-      this.askedWindows = [url];
+    session.on("Page.windowOpen", (asked) => {
+      this.askedWindows = [asked];
       this.expect(["tab", "download"], "a new tab");
     });
     session.on("Page.fileChooserOpened", (event) => {

@@ -28,7 +28,10 @@ export class PixelWatch {
 
   static async start(session: Session, main: World, canvases: Canvases): Promise<PixelWatch> {
     const { view } = await main.call("layout");
-    return new PixelWatch(session, view.width, canvases, [await shootScreen(session), await shootScreen(session)]);
+    const earliest = await shootScreen(session);
+    // Firefox may give two pictures of one frame, in which nothing would seem to move.
+    await main.call("nextFrame");
+    return new PixelWatch(session, view.width, canvases, [earliest, await shootScreen(session)]);
   }
 
   /** `at` is where the pointer acted. With `isDrawnByStep`, any difference is the step's. */

@@ -1,5 +1,5 @@
 import { HandeyeError, messageOf } from "../../../core/errors.ts";
-import { CLOSED_PAGE, SYNTHETIC_INPUT } from "../../../core/extension.ts";
+import { CLOSED_PAGE, type Closing, SYNTHETIC_INPUT } from "../../../core/extension.ts";
 import type { UiNode } from "../../../core/node.ts";
 import { Progress } from "../../../core/progress.ts";
 import { findText } from "../../../core/search.ts";
@@ -52,7 +52,7 @@ export interface TabLink {
   mainFrameId: string;
   /** What the browser itself knows of the tab, also when its page does not answer. */
   info(): { title: string; url: string } | undefined;
-  close(): Promise<unknown>;
+  close(closing?: Closing): Promise<unknown>;
   /** It has no window to give it a size. */
   isHeadless?: boolean;
   site?: Site;
@@ -62,7 +62,7 @@ export interface TabLink {
 }
 
 /** How a tab came to us: we made it, it was the user's, or one of our pages opened it for this address. */
-export type Origin = "created" | "borrowed" | { popupFor: string | undefined; opener: Kin };
+export type Origin = "created" | "borrowed" | { popupFor: string | undefined; opener?: Kin };
 
 const POPUP_COMMIT_MS = 3000;
 /** A value that a script sets raises no event, so a wait looks again this often. */
@@ -114,7 +114,7 @@ export class Tab implements Surface {
       ],
       onPassword: (value) => this.logs.masking.addPassword(value),
     });
-    this.kin = new Kin(this.activity, typeof origin === "object" ? origin.opener : undefined);
+    this.kin = new Kin(this.activity, typeof origin === "object" ? origin : undefined);
     const patience = new Patience(session, this.activity, mainFrameId, () => this.kin.hindrance());
     this.parts = {
       session,
@@ -141,7 +141,7 @@ export class Tab implements Surface {
     // An extension cannot hold a pop-up back, so its page may have come before we listened.
     if (this.link.relay && typeof origin === "object") {
       ignoreFailure(ready.then(() => this.learnAddress()));
-      this.kin.expectAnswer(ready, origin.popupFor === "about:blank");
+      this.kin.expectAnswer(ready);
     }
     try {
       if (typeof origin === "object" && origin.popupFor !== "about:blank") {
@@ -215,7 +215,8 @@ export class Tab implements Surface {
     const { step } = activity;
     // What the user opens from a tab of their own is theirs.
     if (this.origin === "borrowed" && !step) return;
-    const popupFor = activity.askedWindows.shift();
+    const { url: popupFor, windowFeatures } = activity.askedWindows.shift() ?? {};
+    const opener = windowFeatures?.includes("noopener") ? undefined : this.kin;
     const announce = (tab?: Tab): void => {
       const url = tab?.hasLoaded ? tab.activity.url : (popupFor ?? "about:blank");
       const refusal = refusalOf(owner, url);
@@ -232,7 +233,7 @@ export class Tab implements Surface {
     const progress = new Progress(new AbortController().signal, owner.settings.timeoutMs);
     step?.effects.push({ kind: "tab" });
     activity.track(
-      attach(progress, { popupFor, opener: this.kin }).then(announce, () => announce()),
+      attach(progress, { popupFor, opener }).then(announce, () => announce()),
       "a new tab",
     );
     activity.changed();
@@ -314,11 +315,18 @@ export class Tab implements Surface {
     return next && (await progress.finishes(next)) ? downloads.shift() : undefined;
   }
 
-  async close(progress: Progress): Promise<string | undefined> {
-    const end = this.activity.when(() => this.ended);
-    ignoreFailure(this.link.close());
-    if (!(await progress.finishes(end.reached).finally(end.stop)))
-      throw new HandeyeError("The tab did not close. Run: handeye stop");
+  async close(progress: Progress, isLeaving = false): Promise<string | undefined> {
+    const { activity } = this;
+    const end = activity.when(() => this.ended);
+    // An extension closes a tab as a person does, so the page may ask first.
+    const earlier = activity.dialog;
+    const asking = activity.when(() => activity.dialog !== earlier && activity.dialog?.kind === "beforeunload");
+    ignoreFailure(asking.reached.then(() => activity.dialog?.answer(true)));
+    ignoreFailure(this.link.close({ sparesVisited: isLeaving }));
+    if (!(await progress.finishes(end.reached).finally(end.stop).finally(asking.stop)))
+      throw new HandeyeError(
+        `The tab did not close. ${this.link.relay ? "It may be asking the user about unsaved changes; have them close it" : "Run: handeye stop"}`,
+      );
     return this.link.isUsers ? "the tab is the user's, so it was let go and stays open" : undefined;
   }
 
