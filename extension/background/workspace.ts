@@ -70,10 +70,13 @@ export class Workspace {
       const isOurs = groupId >= 0 && (await chrome.tabGroups.get(groupId)).title === GROUP.title;
       if (!isOurs && this.kindOf(tabId) === "own") listener(tabId);
     };
-    chrome.tabs.onUpdated.addListener((tabId, { groupId }) => {
-      if (groupId !== undefined && this.kindOf(tabId) === "own")
+    const onMoved = (tabId: number): void => {
+      if (this.kindOf(tabId) === "own")
         setTimeout(() => this.grouping.then(() => check(tabId)).catch(ignore), REGROUPING_MS);
-    });
+    };
+    chrome.tabs.onUpdated.addListener((tabId, { groupId }) => groupId !== undefined && onMoved(tabId));
+    // Firefox tells only this of a tab that goes to another window.
+    chrome.tabs.onAttached.addListener(onMoved);
   }
 
   /** In the background, so that the user keeps the tab that they are in. */

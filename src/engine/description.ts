@@ -97,7 +97,10 @@ export function bestMatches(
   const possible = all
     .filter((node) => hasRole(node) && isInContext(node))
     .map((node) => ({ node, rank: closeness(node, name) }));
-  const inWholeRow = possible.filter(({ node, rank }) => rank !== undefined && isInRow(node, context));
+  // One cell is not enough to win: "Ann" may be the owner in another's row.
+  const isWholeRow = ({ item, name: own }: UiNode): boolean =>
+    fold(item?.texts.filter((text) => text !== own).join(" ") ?? "") === fold(context ?? "");
+  const inWholeRow = context ? possible.filter(({ node, rank }) => rank !== undefined && isWholeRow(node)) : [];
   const ranked = inWholeRow.length > 0 ? inWholeRow : possible;
   const closest = (test: (node: UiNode) => boolean | undefined): { rank: number; nodes: UiNode[] } | undefined =>
     [EXACT, FOLDED, PARTIAL]

@@ -13,6 +13,7 @@ type Env = Settings["env"];
 
 const OWN_NAME =
   /^HANDEYE_(ALLOW_HOSTS|BROWSER|CDP_URL|DESKTOP|EXTENSION|HEADLESS|HOME|OCR_MODELS|PORT|ROOTS|TIMEOUT_MS)$/;
+const ENV_LINE = /^\s*(#|$|(export\s+)?[\w.-]+(\s*=|:\s))/;
 const DEFAULT_TIMEOUT_MS = 10_000;
 const LONGEST_TIMEOUT_MS = 3_600_000;
 
@@ -76,11 +77,17 @@ function parseHosts(value: string): string[] {
 function readSaved(file: string): Record<string, string> {
   const text = readUserFile(file) ?? "";
   const saved = parse(text);
-  for (const [, name = ""] of text.matchAll(/^[^#=:\n]*?(?:env:)?\b(handeye_\w+)/gim)) {
-    if (!OWN_NAME.test(name))
-      throw new HandeyeError(`${quote(file)} names ${name}, which is no setting. Correct it, or remove its line.`);
-    if (!(name in saved))
-      throw new HandeyeError(`${quote(file)} does not set ${name}. Write its line as ${name}=VALUE.`);
+  const unquoted = text.replace(/= *(["'`]).*?\1/gs, (value) => value.replace(/[^=\n]/g, ""));
+  const stray = unquoted.split("\n").findIndex((line) => !ENV_LINE.test(line));
+  if (stray >= 0)
+    throw new HandeyeError(
+      `Line ${stray + 1} of ${quote(file)} sets nothing. Write it as NAME=VALUE, or begin it with # for a comment.`,
+    );
+  for (const [name, value] of Object.entries(saved)) {
+    if (/^hande?ye/i.test(name) && !OWN_NAME.test(name))
+      throw new HandeyeError(`${quote(file)} names ${name}, which is no setting. Check its spelling and capitals.`);
+    if (/HANDEYE_\w+=/.test(value))
+      throw new HandeyeError(`In ${quote(file)}, another setting has run into ${name}. Give each a line of its own.`);
   }
   return saved;
 }

@@ -24,7 +24,7 @@ function rowsOf(text: string, delimiter: string): string[][] {
     delimiter,
     record_delimiter: ["\r\n", "\n", "\r"],
     relax_column_count: true,
-    ltrim: true,
+    trim: true,
     to: MOST_ROWS + 1,
   };
   const rows: string[][] = parse(text, { ...options, relax_quotes: true });
@@ -87,7 +87,7 @@ export function csvLines(rows: unknown[][], delimiter: string, lineEnd = "\r\n")
       delimiter,
       record_delimiter: lineEnd,
       quoted: row.length === 1,
-      quoted_match: /[,;\t\r\n\ufeff]|^\s/,
+      quoted_match: /[,;\t\r\n\ufeff]|^\s|\s$/,
     });
   return rows.map(lineOf).join("");
 }

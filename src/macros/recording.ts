@@ -30,7 +30,8 @@ function descriptionOf({ role, name, near, item, hasTwin }: Aimed): string {
       : OF_A_ROW.test(role)
         ? anchor
         : undefined;
-  return [role, own ? quote(own) : "", row ? `in ${quote(row)}` : ""].filter(Boolean).join(" ");
+  // A bare role would be read as CSS.
+  return [role, own || !row ? quote(own) : "", row ? `in ${quote(row)}` : ""].filter(Boolean).join(" ");
 }
 
 class Recording {

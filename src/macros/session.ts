@@ -142,10 +142,7 @@ export class Session {
   }
 
   async attempt(target: Target, step: Step, run?: Run, call?: Call): Promise<StepOutcome> {
-    if (target === this.stage.forked && (step.do === "type" || step.do === "press") && step.text !== undefined)
-      throw new HandeyeError(
-        "a new window has opened, and these keys would go to the old one; choose the one that you mean with uiv.use",
-      );
+    if ((step.do === "type" || step.do === "press") && step.text !== undefined) this.stage.requireChosen(target);
     const make = async (turn: Call): Promise<StepOutcome> => {
       // A script has not looked, so its command is meant for the app as it is now.
       if (target.surface.describe().kind === "app")

@@ -95,6 +95,14 @@ export class Stage {
     return window;
   }
 
+  /** For keys, which a person would give to the new window. */
+  requireChosen(target: Target): void {
+    if (target === this.forked)
+      throw new HandeyeError(
+        "a new window has opened, and these keys would go to the old one; choose the one that you mean with uiv.use",
+      );
+  }
+
   /** With no scope, that of the current target. */
   async in(scope: Scope | undefined): Promise<Target> {
     if (scope === undefined) return this.current();

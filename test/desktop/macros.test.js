@@ -64,8 +64,10 @@ test("a macro stops once it has opened another window", async () => {
   await desk.show("kept.txt", "mousepad", ["--disable-server", file]);
   const steps = [press("Control+Shift+N"), type("textbox", "for the new one"), press("Control+S")];
   expect(await desk.failure(`uiv.act(${JSON.stringify(steps)})`)).toContain("opened a window");
-  const keys = `uiv.use("kept.txt"); uiv.desktop.press("Control+Shift+N"); uiv.desktop.type("x"); uiv.desktop.press("Control+S")`;
-  expect(await desk.failure(keys)).toContain("would go to the old one");
+  for (const keys of [`type("x")`, `keyboard.down("x")`]) {
+    const script = `uiv.use("kept.txt"); uiv.desktop.press("Control+Shift+N"); uiv.desktop.${keys}; uiv.desktop.press("Control+S")`;
+    expect(await desk.failure(script)).toContain("would go to the old one");
+  }
   expect(readFileSync(file, "utf8")).toBe("kept");
 });
 

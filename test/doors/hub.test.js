@@ -205,11 +205,13 @@ describe("settings", () => {
   test.each([
     ["HANDEYE_DESTKOP=off", "names HANDEYE_DESTKOP, which is no setting"],
     ["handeye_desktop=off", "names handeye_desktop, which is no setting"],
-    ["set HANDEYE_DESKTOP=off", "Write its line as HANDEYE_DESKTOP=VALUE"],
-    ["HANDEYE_DESKTOP off", "Write its line as HANDEYE_DESKTOP=VALUE"],
+    ["set HANDEYE_DESKTOP=off", "Line 4 of"],
+    ["HANDEYE_DESKTOP off", "Write it as NAME=VALUE"],
+    ["HANDEYE_ALLOW_HOSTS=\nlocalhost:3000", "Line 5 of"],
+    ["TEXT_MODEL=smallHANDEYE_DESKTOP=off", "has run into TEXT_MODEL"],
   ])("a slip in .env is refused: %s", async (line, words) => {
     mkdirSync(user.home, { recursive: true });
-    writeFileSync(path.join(user.home, ".env"), `# HANDEYE_OLD=1\nTEXT_MODEL=handeye_small\n${line}\n`);
+    writeFileSync(path.join(user.home, ".env"), `# HANDEYE_OLD=1\nNOTE="two\nlines"\r\n${line}\n`);
     expect((await user.cli(["list-targets"])).stderr).toContain(words);
   });
 

@@ -78,8 +78,8 @@ uiv.page.click('button "Delete" in "Bob"');
 
 test("text that spells a key is replayed as text", async () => {
   const text = ["a $", "{KEY_ENTER} b"].join("");
-  await agent.open(pilot.site.page(`<input aria-label=Note id=note><button onclick="report(note.value)">Go</button>`));
-  await agent.act(type("Note", text), click("Go"));
+  await agent.open(pilot.site.page(`<input id=note><button onclick="report(note.value)">Go</button>`));
+  await agent.act(type("textbox", text), click("Go"));
   expect(await (await record()).replay()).toEqual([text]);
 });
 

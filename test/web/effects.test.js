@@ -93,10 +93,11 @@ describe("what a field does as it is left", () => {
   test.each([
     [`onchange="value = value.slice(0, 1)"`, 'changed its text to "6"'],
     [`onchange="value = Math.min(10, value)"`, 'changed its text to "10"'],
-    [`onchange="value = ''"`, "lost its text"],
+    [`onchange="out.textContent = value + ' is not valid'; value = ''"`, "was emptied"],
   ])("a text that is altered only then stops the batch, and is not sent: %s", async (handler, words) => {
     const ways = [click("Send"), press("Enter"), press("Tab"), type("Next", "1"), select("Size", "L"), click("Gift")];
-    for (const leaving of ways) {
+    // Enter may be what takes the text.
+    for (const leaving of ways.filter(({ text }) => text !== "Enter" || words !== "was emptied")) {
       await web.show(orderForm(handler));
       const reply = await web.act(type("Entry", "60"), leaving, click("Send"));
       expect(verdicts(reply), reply.text).toEqual(["matched", "no_match", "skipped"]);
@@ -109,6 +110,7 @@ describe("what a field does as it is left", () => {
   test.each([
     `<form onsubmit="report(entry.value); entry.value = ''; return false"><input aria-label="Entry" id="entry"></form>`,
     `<input aria-label="Entry" onchange="report(value); value = ''">`,
+    `<form onsubmit="return false"><input aria-label="Entry" onchange="report(value); value = ''"></form>`,
   ])("a text that Enter sends is not lost: %s", async (html) => {
     expect(await verdictOf(html, type("Entry", "Hello"), press("Enter"))).toBe("changed");
     expect(web.reports).toEqual(["Hello"]);
@@ -116,6 +118,10 @@ describe("what a field does as it is left", () => {
 
   test.each([
     ["a date is padded", `onchange="value = '01/02/2027'"`, "1/2/2027"],
+    ["a date is spelt out", `onchange="value = 'Jan 15, 2027'"`, "1/15/27"],
+    ["an amount is dressed", `onchange="value = '1.250,00 €'"`, "1250"],
+    ["a country's code is added", `onchange="value = '+44 20 7946 0958'"`, "020 7946 0958"],
+    ["a name is completed", `onchange="value = 'Oslo'"`, "Os"],
     ["a number is masked", `onblur="value = '****' + value.slice(4)"`, "12345678"],
     ["it becomes a tag", `onblur="out.textContent = value; value = ''"`, "urgent"],
     ["a button adds to it", "", "5", `<button type="button" onclick="entry.value++">Other</button>`],

@@ -46,12 +46,14 @@ test("a part of a name never picks its opposite, and says what it picked", async
   expect(web.reports).toEqual(["removed"]);
 });
 
-test("a whole cell beats a part of one, and a part is named", async () => {
+test("a whole row beats a part of one, and a part is named", async () => {
   const row = (name) => `<tr><td>${name}<td><button onclick="report('${name}')">Delete</button>`;
   await web.show(`<table>${["Ada Lovelace", "Ada", "Bob Stone"].map(row).join("")}</table>`);
   const { text } = await web.act(click('button "Delete" in "Ada"'), click('button "Delete" in "Bob"'));
   expect(text.match(/note: .*/g)).toEqual(['note: the row "Bob" was taken to mean button "Delete" in "Bob Stone"']);
   expect(web.reports).toEqual(["Ada", "Bob Stone"]);
+  await web.show(`<table>${["Ann Lee<td>Bob", "Carl Doe<td>Ann"].map(row).join("")}</table>`);
+  expect((await web.act(click('button "Delete" in "Ann"'))).text).toContain("fits several");
 });
 
 test("a lost decimal comma is another amount", async () => {

@@ -40,6 +40,7 @@ async function press(session: Session, target: Target, keys: string): Promise<Ju
 }
 
 async function hold(session: Session, target: Target, key: string, isDown: boolean): Promise<Judgement> {
+  if (isDown) session.stage.requireChosen(target);
   if (isDown) checkWithHeld(session, target, { modifiers: [], key });
   session.heldOn(target).keys[isDown ? "add" : "delete"](key);
   const outcome = await session.attempt(target, { do: "press" }, async (attempt) =>

@@ -49,15 +49,21 @@ export class Guard {
   /** Whether the page may hear the event. */
   admits(event: Event): boolean {
     if (TAKING_EVENTS.includes(event.type)) return this.admitsTaking(event);
-    this.lastEntry?.hear(event);
     if (event.type === "submit") return this.admitsForm();
     return event instanceof MouseEvent ? this.admitsPointer(event) : this.admitsKey(event);
   }
 
   private admitsForm(): boolean {
-    const alteration = this.lastEntry?.alteration;
-    if (alteration) this.report.mishap = `${alteration}, so the form was held back`;
-    return !alteration;
+    const objection = this.objectionToEntry("form");
+    this.report.mishap ??= objection;
+    return !objection;
+  }
+
+  private objectionToEntry(held: "form" | "click"): string | undefined {
+    const { words, isGrave } = this.lastEntry?.alteration ?? {};
+    return isGrave
+      ? `${words}, so the ${held} was held back; type what the field keeps, or repeat this step`
+      : undefined;
   }
 
   private admitsTaking(event: Event): boolean {
@@ -101,8 +107,8 @@ export class Guard {
     if (now.item && !isSameItem(this.pointer?.expected?.item, now.item)) {
       return `the press turned it into ${labelInContext(now)}, so the click was held back`;
     }
-    const alteration = now.role === "button" && this.lastEntry?.alteration;
-    if (alteration) return `${alteration}, so the click was held back`;
+    const objection = now.role === "button" && this.objectionToEntry("click");
+    if (objection) return objection;
     const box = boxOf(target);
     const hasMoved = box.width > 0 && JSON.stringify(box) !== this.boxAtPress;
     if (hasMoved && !holds(target, elementAt({ x: event.clientX, y: event.clientY }))) {

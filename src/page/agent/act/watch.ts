@@ -14,7 +14,7 @@ import { excuseTitleOf } from "../see/subjects.ts";
 import { isTextField, takesText } from "../see/text-fields.ts";
 import { Evidence } from "./evidence.ts";
 import { Guard, type GuardReport, installGuard, readNode, setGuard } from "./guard.ts";
-import { LastEntry } from "./last-entry.ts";
+import { type Alteration, LastEntry } from "./last-entry.ts";
 import { setMotionListener, watchMotionIn } from "./motion.ts";
 import { Paint } from "./paint.ts";
 import { untilQuiet } from "./settle.ts";
@@ -25,7 +25,7 @@ export type InputKind = "click" | "motion" | "key" | "edit";
 export interface WatchReport extends GuardReport, Pick<TrackerStatus, "own" | "stray" | "sideEffects" | "draws"> {
   effects: Effect[];
   pending: string[];
-  spoilt?: string;
+  alteration?: Alteration;
   reading?: Reading;
   node?: UiNode;
 }
@@ -223,7 +223,7 @@ export class StepWatch {
       stray: status.stray,
       sideEffects: status.sideEffects,
       draws: status.draws,
-      spoilt: this.kind === "key" && this.lastEntry?.isCommanded ? undefined : this.lastEntry?.alteration,
+      alteration: this.lastEntry?.alteration,
       pending: [...status.pending, ...timers.map((delay) => `a timer of ${seconds(delay)}`)],
       reading: this.read?.(),
       node: this.target?.isConnected ? readNode(this.target) : undefined,

@@ -143,7 +143,7 @@ export class StepRun {
           ? { ...own.node, key: own.node.key && Frames.keyFor(actor, own.node.key) }
           : undefined,
       mishap: log.mishap ?? own?.mishap,
-      spoilt: reports.find((report) => report.spoilt)?.spoilt,
+      spoilt: reports.find(({ alteration }) => alteration?.isGrave)?.alteration?.words,
       doubts: [...this.doubts, ...reports.flatMap((report) => report.sideEffects)],
       pending:
         navigations.length > 0
@@ -159,6 +159,7 @@ export class StepRun {
 
   finish(): void {
     const reports = [...this.reports.values()];
+    for (const { alteration } of reports) if (alteration?.isGrave === false) this.parts.activity.note(alteration.words);
     this.parts.faults.noteFor(this.log, {
       own: reports.flatMap((report) => report.own),
       stray: reports.flatMap((report) => report.stray),
