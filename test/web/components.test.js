@@ -93,10 +93,16 @@ describe("Material UI on React", () => {
 
   test("a dead button is no_change despite its ripple, its tooltip and the field before it", async () => {
     await web.open(url);
-    for (const steps of [[], [], [type("Name", "Ada")], [type("City", "Li")]]) {
+    for (const steps of [[], [], [type("Name", "Ada")]]) {
       const reply = await web.act(...steps, click("Dead"));
       expect(verdicts(reply).at(-1), reply.text).toBe("no_change");
     }
+  });
+
+  test("a town that was typed but not chosen is dropped by its field, which holds back the next button once", async () => {
+    await web.open(url);
+    expect((await web.act(type("City", "Li"), click("Dead"))).text).toContain('no_match (combobox "City" was emptied');
+    expect(verdicts(await web.act(click("Dead")))).toEqual(["no_change"]);
   });
 
   test("a dialog hides the page, and tabs, menus and messages work", async () => {
