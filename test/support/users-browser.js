@@ -4,7 +4,6 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import path from "node:path";
 import { zipSync } from "fflate";
-import puppeteer from "puppeteer-core";
 import { manifestsFor } from "../../extension/manifest.js";
 import { findBrowser } from "./browser.js";
 import { eventually } from "./processes.js";
@@ -140,7 +139,7 @@ export async function startUsersBrowser(user, family, options = {}) {
   );
   await once(child, "spawn");
   const connect = async () =>
-    puppeteer.connect({
+    (await import("puppeteer-core")).connect({
       defaultViewport: null,
       browserWSEndpoint: `${await endpoint}${isFirefox ? "/session" : ""}`,
       protocol: isFirefox ? "webDriverBiDi" : "cdp",
