@@ -53,6 +53,7 @@ export interface TrackerStatus {
 export interface Questions {
   watch(options: WatchOptions): void;
   unwatch(): void;
+  sawEveryScript(): boolean;
   /** Counts the running task as the step's own, for input that is given by script. */
   claimTask(): void;
   /** The next event of this type is input of ours, although a script makes it. */

@@ -1,4 +1,4 @@
-import { answer } from "../bridge.ts";
+import { answer, ask } from "../bridge.ts";
 
 /** Why a document may hold listeners or shadow roots that the tracker did not see being made. */
 export type SurveyNeed = { reason: "late" | "markup" } | { reason: "parsed"; url: string };
@@ -15,7 +15,8 @@ answer("shadowMarkup", () => {
 /** Gives each need once, and none before the document is parsed. */
 export function takeSurveyNeed(): SurveyNeed | undefined {
   if (document.readyState === "loading") return undefined;
-  const taken = need;
+  // In a page that is loading as we attach, a script may run between the agent's arrival and the tracker's.
+  const taken: SurveyNeed | undefined = need && !ask("sawEveryScript") ? { reason: "late" } : need;
   need = undefined;
   return taken;
 }

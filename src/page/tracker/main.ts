@@ -26,6 +26,8 @@ import { followDrawing, followWrites } from "./writes.ts";
 /** Ends the watch on a document that nobody came to look at. */
 const LOADING_WATCH_MS = 30_000;
 
+const sawEveryScript = CAME_FIRST && document.scripts.length === 0;
+
 followInput();
 followErrors();
 followLayoutObservers();
@@ -47,6 +49,7 @@ answer("unwatch", () => {
   followDrawing(false);
   endWatch();
 });
+answer("sawEveryScript", () => sawEveryScript);
 answer("claimTask", () => enter(stepMark()));
 answer("synthetic", expectSynthetic);
 answer("cause", currentCause);

@@ -220,6 +220,9 @@ async function answerDialog(run: StepRun, dialog: Dialog, action: Action): Promi
   if (activity.dialog === dialog) activity.dialog = undefined;
   if (dialog.kind === "beforeunload" && !meaning) activity.navigating.clear();
   run.log.effects.push({ kind: "dialog" });
+  // No step is watching a document that asks as it loads, and the rest of it comes only now.
+  const isUnwatched = run.parts.watching.every((world) => world.isGone);
+  if (isUnwatched && /confirm|prompt/.test(dialog.kind)) run.log.arrivals.add(run.parts.frames.mainId);
   await run.settle();
   // Being turned away is what was asked for.
   if (dialog.kind === "signIn" && !meaning) run.log.mishap = undefined;
