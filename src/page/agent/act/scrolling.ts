@@ -1,6 +1,7 @@
 import { areaOf, centreOf, intersect, type Point } from "../../../core/geometry.ts";
 import { flatten, type More } from "../../../core/node.ts";
 import type { Direction } from "../../../core/step.ts";
+import { within } from "../clock.ts";
 import { boxOf, closest, viewport } from "../dom.ts";
 import { moreIn, scrollAxes } from "../see/draft.ts";
 import { lookAtScreen } from "../see/observe.ts";
@@ -8,6 +9,9 @@ import { overflowIsViewports } from "../see/sight.ts";
 
 /** Less than a screen, so that no line is lost under a sticky header. */
 const SCROLL_SHARE = 0.85;
+
+/** A page hears of a scroll with its next real frame, which Firefox may be slow to give a tab that is not in front. */
+const SCROLL_EVENT_MS = 1000;
 
 const SIDES: Record<Direction, keyof More> = {
   up: "above",
@@ -59,7 +63,10 @@ function mainScroller(direction: Direction): Element | undefined {
 }
 
 /** Scrolls what holds `start`, or the main content. Where nothing scrolls, gives the point for a wheel. */
-export function scroll(start: Element | undefined, direction: Direction): { moved: boolean; wheelAt?: Point } {
+export async function scroll(
+  start: Element | undefined,
+  direction: Direction,
+): Promise<{ moved: boolean; wheelAt?: Point }> {
   const scroller = start
     ? (closest(start, (element) => scrollsAlong(element, direction)) ?? undefined)
     : mainScroller(direction);
@@ -75,5 +82,8 @@ export function scroll(start: Element | undefined, direction: Direction): { move
     bottom: [0, scrollHeight],
   }[direction];
   scroller.scrollBy({ left, top, behavior: "instant" });
-  return { moved: scroller.scrollTop !== scrollTop || scroller.scrollLeft !== scrollLeft };
+  const moved = scroller.scrollTop !== scrollTop || scroller.scrollLeft !== scrollLeft;
+  const source = scroller === pageScroller() ? document : scroller;
+  if (moved) await within(SCROLL_EVENT_MS, (done) => source.addEventListener("scroll", done, { once: true }));
+  return { moved };
 }
