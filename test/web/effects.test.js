@@ -137,13 +137,14 @@ describe("what a field does as it is left", () => {
 });
 
 test("a dialog in a tab of another site is not blamed for a slow step", async () => {
-  const asking = web.site.foreignPage(`<script>setTimeout(() => { report("asking"); confirm("Stay?") }, 300)</script>`);
+  const asking = web.site.foreignPage(`<script>setTimeout(() => confirm("Stay?"), 1000)</script>`);
   const wait = `const request = new XMLHttpRequest(); request.open('GET', '/echo?delay=3500', false); request.send()`;
   await web.show(
     `<button onclick="window.open('${asking}')">Pop</button><button onclick="${wait}; this.remove()">Slow</button>`,
   );
   const [, popup] = /new tab \[(t\d+)\]/.exec((await web.act(click("Pop"))).text);
-  await expect.poll(() => web.reports, { timeout: 5000 }).toEqual(["asking"]);
+  await web.call("wait", { text: "Stay?", target: popup });
+  expect((await web.call("snapshot", { target: popup })).text).toContain('dialog "Stay?"');
   expect(verdicts(await web.act(click("Slow")))).toEqual(["changed"]);
   await web.call("close", { target: popup });
 });

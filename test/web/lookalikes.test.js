@@ -10,8 +10,8 @@ describe("a listener that serves several things", () => {
     await web.show(
       `<div style="width: fit-content; ${style}" onclick="report(event.target.textContent)"><span>Inbox</span> <span>Archive</span> <span>Delete</span></div>`,
     );
-    await web.act(click("Delete"), click("Inbox"));
-    expect(web.reports).toEqual(["Delete", "Inbox"]);
+    const reply = await web.act(click("Delete"), click("Inbox"));
+    expect(web.reports, reply.text).toEqual(["Delete", "Inbox"]);
   });
 
   test("a card is not clicked on a listener of its own inside it", async () => {
