@@ -68,6 +68,22 @@ test.each([
   await web.call("open", { target: opener });
 });
 
+test.each([
+  ["a link", (file) => `<a download href="${file}">Get</a>`],
+  [
+    "a script",
+    (file) =>
+      `<button onclick="Object.assign(document.createElement('a'), { href: '${file}', download: '' }).click()">Get</button>`,
+  ],
+])("a download that %s asks of a slow server is in the step's reply", async (_, markup) => {
+  const file = web.site.route("/slow.csv", (response) => setTimeout(() => response.end("late"), 700));
+  await web.show(markup(file));
+  const reply = await web.act(click("Get"));
+  expect(verdicts(reply)).toEqual(["changed"]);
+  expect(readFileSync(JSON.parse(/download saved to (".*")/.exec(reply.text)[1]), "utf8")).toBe("late");
+  await web.call("wait", { until: "download" });
+});
+
 test("a download is saved under a safe name, never over another, and can be waited for afterwards", async () => {
   let count = 0;
   const file = web.site.route("/file", (response) =>

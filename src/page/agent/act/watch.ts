@@ -26,6 +26,8 @@ export interface WatchReport extends GuardReport, Pick<TrackerStatus, "own" | "s
   effects: Effect[];
   pending: string[];
   alteration?: Alteration;
+  /** The browser tells of a link's download only once the server has answered. */
+  asksDownload: boolean;
   reading?: Reading;
   node?: UiNode;
 }
@@ -44,6 +46,8 @@ const BUSY_SIGNS = '[aria-busy="true"], [role="progressbar"], progress, [class*=
 /** Animations of other properties change how things look, not what the snapshot says. */
 const SHAPING_PROPERTY =
   /opacity|transform|translate|scale|height|width|top|left|right|bottom|margin|visibility|display|grid|clip/i;
+
+const { navigation } = globalThis as { navigation?: EventTarget };
 
 function caretState(): string {
   const focused = focusedElement();
@@ -75,6 +79,10 @@ export class StepWatch {
   private readonly canvasElements: Element[] = [];
   private readonly lastEntry?: LastEntry;
   private readonly excuseTitle?: () => void;
+  private asksDownload = false;
+  private readonly onNavigate = (event: Event): void => {
+    this.asksDownload ||= "downloadRequest" in event && event.downloadRequest !== null;
+  };
 
   constructor(
     private readonly kind: InputKind,
@@ -99,6 +107,7 @@ export class StepWatch {
       this.paint = new Paint(elements);
     });
     installGuard();
+    navigation?.addEventListener("navigate", this.onNavigate);
     watchMotionIn(document);
     setGuard(this.guard);
     setMotionListener(this.evidence);
@@ -143,6 +152,7 @@ export class StepWatch {
   end(): void {
     setGuard(undefined);
     this.lastEntry?.end();
+    navigation?.removeEventListener("navigate", this.onNavigate);
     setMotionListener(undefined);
     ask("unwatch");
   }
@@ -224,6 +234,7 @@ export class StepWatch {
       sideEffects: status.sideEffects,
       draws: status.draws,
       alteration: this.lastEntry?.alteration,
+      asksDownload: this.asksDownload,
       pending: [...status.pending, ...timers.map((delay) => `a timer of ${seconds(delay)}`)],
       reading: this.read?.(),
       node: this.target?.isConnected ? readNode(this.target) : undefined,

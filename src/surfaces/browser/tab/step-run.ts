@@ -104,6 +104,7 @@ export class StepRun {
     const cap = this.progress.allow(SETTLE_CAP_MS);
     try {
       await this.settleDocuments(cap);
+      await this.awaitAskedDownload(cap);
       while (this.log.underWay.size > 0 && (await activity.until(() => this.log.underWay.size === 0, cap))) {
         await this.settleDocuments(cap);
       }
@@ -177,6 +178,15 @@ export class StepRun {
     this.canvases ??= { boxes: [], dressing: [] };
     this.canvases.boxes.push(...found.boxes);
     this.canvases.dressing.push(...found.dressing);
+  }
+
+  private async awaitAskedDownload(cap: Progress): Promise<void> {
+    const { log } = this;
+    const hasCome = (): boolean => log.hasNewDocument || log.effects.some(({ kind }) => kind === "download");
+    const isAsked = [...this.reports.values()].some((report) => report.asksDownload);
+    if (!isAsked || (await this.parts.activity.until(hasCome, cap))) return;
+    log.effects.push({ kind: "request", detail: "a download was asked for" });
+    this.pending.push("a download");
   }
 
   private async comparePixels(): Promise<void> {
