@@ -52,6 +52,17 @@ test("a whole row beats a part of one, and a part is named", async () => {
   const { text } = await web.act(click('button "Delete" in "Ada"'), click('button "Delete" in "Bob"'));
   expect(text.match(/note: .*/g)).toEqual(['note: the row "Bob" was taken to mean button "Delete" in "Bob Stone"']);
   expect(web.reports).toEqual(["Ada", "Bob Stone"]);
+  const names = [
+    "Mary <b>Ann</b>",
+    "Jo<mark>ann</mark>a",
+    "Lee <!---->Ann",
+    "Ann <span style=padding:4px>Admin</span>",
+  ];
+  await web.show(`<table>${names.map(row).join("")}</table>`);
+  const reply = await web.act(
+    ...["Joanna", "Ann Admin", "Admin", "Mary", "Lee"].map((name) => click(`button "Delete" in "${name}"`)),
+  );
+  expect(reply.text.match(/(?<=note: the row )\S+/g), reply.text).toEqual(['"Mary"', '"Lee"']);
   await web.show(`<table>${["Ann Lee<td>Bob", "Carl Doe<td>Ann"].map(row).join("")}</table>`);
   expect((await web.act(click('button "Delete" in "Ann"'))).text).toContain("fits several");
 });
@@ -178,6 +189,14 @@ test.each([
     click("Save"),
   );
   expect(web.reports).toEqual([text]);
+});
+
+test.each(["<input", "<div contenteditable"])("in right-to-left text the arrows go to their side: %s>", async (tag) => {
+  await web.show(
+    `<button onclick="report(entry.value ?? entry.textContent)">Save</button>${tag} id="entry" aria-label="Entry" dir="rtl">`,
+  );
+  await web.act(type("Entry", "אבג"), press("ArrowRight"), type(undefined, "ד"), click("Save"));
+  expect(web.reports).toEqual(["אבדג"]);
 });
 
 describe("what is confidential", () => {

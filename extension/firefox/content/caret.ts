@@ -6,6 +6,8 @@ import { blame } from "./port.ts";
 export interface Move {
   way: "backward" | "forward";
   unit: "character" | "word" | "line" | "lineboundary" | "all";
+  /** An arrow goes to a side, which in right-to-left text is the other way. */
+  side?: "left" | "right";
 }
 
 const WORD_REACH = 200;
@@ -14,7 +16,9 @@ const [WORD_BEFORE, WORD_AFTER] = [new RegExp(`${WORD}\\s*$`, "u"), new RegExp(`
 
 export function moveOf(key: string, isFar: boolean): Move | undefined {
   const way = /^(ArrowLeft|ArrowUp|Home|Backspace)$/.test(key) ? "backward" : "forward";
-  if (/^(ArrowLeft|ArrowRight|Backspace|Delete)$/.test(key)) return { way, unit: isFar ? "word" : "character" };
+  const unit = isFar ? "word" : "character";
+  if (key === "ArrowLeft" || key === "ArrowRight") return { way, unit, side: key === "ArrowLeft" ? "left" : "right" };
+  if (key === "Backspace" || key === "Delete") return { way, unit };
   if (key === "ArrowUp" || key === "ArrowDown") return { way, unit: "line" };
   return key === "Home" || key === "End" ? { way, unit: isFar ? "all" : "lineboundary" } : undefined;
 }
@@ -51,7 +55,9 @@ function isWrappedAt(field: TextField, at: number): boolean {
   return ruler.measureText(field.value.slice(start, end)).width > room;
 }
 
-export function moveInField(field: TextField, move: Move, isExtending: boolean): void {
+export function moveInField(field: TextField, asked: Move, isExtending: boolean): void {
+  const isMirrored = asked.side && getComputedStyle(field).direction === "rtl";
+  const move: Move = isMirrored ? { ...asked, way: asked.side === "left" ? "forward" : "backward" } : asked;
   const { value, selectionStart: start, selectionEnd: end, selectionDirection } = field;
   if (start === null || end === null) return;
   const [anchor, head] = selectionDirection === "backward" ? [end, start] : [start, end];
@@ -64,9 +70,9 @@ export function moveInField(field: TextField, move: Move, isExtending: boolean):
   else field.setSelectionRange(Math.min(anchor, to), Math.max(anchor, to), to < anchor ? "backward" : "forward");
 }
 
-export function moveInRegion(host: HTMLElement, { way, unit }: Move, isExtending: boolean): void {
+export function moveInRegion(host: HTMLElement, { way, unit, side }: Move, isExtending: boolean): void {
   const selection = getSelection();
   if (unit === "all")
     selection?.[isExtending ? "extend" : "collapse"](host, way === "backward" ? 0 : host.childNodes.length);
-  else selection?.modify(isExtending ? "extend" : "move", way, unit);
+  else selection?.modify(isExtending ? "extend" : "move", side ?? way, unit);
 }

@@ -1,11 +1,12 @@
 import type { Item } from "../../../core/item.ts";
-import { shorten, squeeze } from "../../../core/text.ts";
+import { shorten } from "../../../core/text.ts";
 import { childrenOf, holds, isElement, parentOf, shadowOf } from "../dom.ts";
 import { nearest } from "./ancestry.ts";
 import { KEY_CATCHING_EDITOR } from "./code-editors.ts";
 import { unedited } from "./edits.ts";
 import { nameOf } from "./names.ts";
 import { isPassword } from "./passwords.ts";
+import { Phrases } from "./phrases.ts";
 import { isTextField, type TextField, takesText } from "./text-fields.ts";
 
 const MAX_TEXTS = 40;
@@ -113,21 +114,22 @@ function valuesIn(box: Element): string[] {
 }
 
 function textsIn(box: Element): string[] {
-  const texts: string[] = [];
-  collectTexts(box, texts);
-  return texts;
+  const phrases = new Phrases();
+  collectTexts(box, phrases);
+  return phrases.texts;
 }
 
-function collectTexts(element: Element, texts: string[]): void {
+function collectTexts(element: Element, phrases: Phrases): void {
   for (const child of childrenOf(element)) {
-    if (texts.length > MAX_TEXTS) return;
-    if (!isElement(child) || child.localName === "img") {
-      const text = squeeze(child instanceof Text ? child.data : ((child as HTMLImageElement).alt ?? ""));
-      if (text) texts.push(shorten(text, TEXT_LIMIT));
-    } else if (!child.matches(MAY_NOT_BE_ITS_TEXT)) collectTexts(child, texts);
-    else if (isTextField(child) && (child.readOnly || child.disabled) && !isPassword(child))
-      texts.push(shorten(child.value, TEXT_LIMIT));
-    else if (!takesText(child) && !child.matches(NOT_ITS_TEXT)) collectTexts(child, texts);
+    if (phrases.texts.length > MAX_TEXTS) return;
+    if (child instanceof Text) phrases.add(child.data);
+    if (!isElement(child)) continue;
+    phrases.cross(child);
+    if (child.localName === "img") phrases.add((child as HTMLImageElement).alt);
+    else if (!child.matches(MAY_NOT_BE_ITS_TEXT)) collectTexts(child, phrases);
+    else if (isTextField(child) && (child.readOnly || child.disabled) && !isPassword(child)) phrases.add(child.value);
+    else if (!takesText(child) && !child.matches(NOT_ITS_TEXT)) collectTexts(child, phrases);
+    phrases.cross(child);
   }
 }
 

@@ -6,6 +6,7 @@ import { isElement } from "../dom.ts";
 import { nearest } from "./ancestry.ts";
 import { noteEdit, unedited } from "./edits.ts";
 import { referencedBy } from "./names.ts";
+import { Phrases } from "./phrases.ts";
 import { isControl } from "./roles.ts";
 
 const DIALOG = 'dialog, [role="dialog"], [role="alertdialog"]';
@@ -38,6 +39,18 @@ function siblingsOf(control: Element, side: "previousSibling" | "nextSibling"): 
   return siblings;
 }
 
+function textsOf(nodes: Node[]): string[] {
+  const phrases = new Phrases();
+  for (const node of nodes) {
+    if (node instanceof Text) phrases.add(node.data);
+    if (!isElement(node)) continue;
+    phrases.cross(node);
+    if (!isControl(node) && !node.matches("script, style")) phrases.add(node.textContent ?? "");
+    phrases.cross(node);
+  }
+  return phrases.texts;
+}
+
 function textsOfEntry(control: Element): string[] | undefined {
   const sides = [siblingsOf(control, "previousSibling"), siblingsOf(control, "nextSibling")];
   const isTwin = (node: Node): boolean =>
@@ -46,13 +59,10 @@ function textsOfEntry(control: Element): string[] | undefined {
     (node as Element).ariaLabel === control.ariaLabel;
   if (!listed.has(control) && !sides.flat().some(isTwin)) return undefined;
   listed.add(control);
-  const entries = sides.map((nodes) => {
+  const entries = sides.map((nodes, side) => {
     const end = nodes.findIndex((node) => isTwin(node) || /^[BH]R$/.test(node.nodeName));
     const own = end < 0 ? nodes : nodes.slice(0, end);
-    return own
-      .filter((node) => !(isElement(node) && (isControl(node) || node.matches("script, style"))))
-      .map(textOf)
-      .filter(Boolean);
+    return textsOf(side === 0 ? own.reverse() : own);
   });
   return entries.find((texts) => texts.length > 0);
 }
