@@ -11,8 +11,6 @@ import { recordedSession } from "./login-session.ts";
 
 type Env = Settings["env"];
 
-const OWN_NAME =
-  /^HANDEYE_(ALLOW_HOSTS|BROWSER|CDP_URL|DESKTOP|EXTENSION|HEADLESS|HOME|OCR_MODELS|PORT|ROOTS|TIMEOUT_MS)$/;
 const ENV_LINE = /^\s*(#|$|(export\s+)?[\w.-]+(\s*=|:\s))/;
 const DEFAULT_TIMEOUT_MS = 10_000;
 const LONGEST_TIMEOUT_MS = 3_600_000;
@@ -84,8 +82,6 @@ function readSaved(file: string): Record<string, string> {
       `Line ${stray + 1} of ${quote(file)} sets nothing. Write it as NAME=VALUE, or begin it with # for a comment.`,
     );
   for (const [name, value] of Object.entries(saved)) {
-    if (/^hande?ye/i.test(name) && !OWN_NAME.test(name))
-      throw new HandeyeError(`${quote(file)} names ${name}, which is no setting. Check its spelling and capitals.`);
     if (/HANDEYE_\w+=/.test(value))
       throw new HandeyeError(`In ${quote(file)}, another setting has run into ${name}. Give each a line of its own.`);
   }
@@ -95,8 +91,13 @@ function readSaved(file: string): Record<string, string> {
 /** A client's settings: from its own environment, then from `.env` in Handeye's home. */
 export function readSettings(env: Env, cwd: string, desktopDefault: Settings["desktop"] = "windows"): Settings {
   const home = homeOf(env, cwd);
-  const saved = readSaved(path.join(home, ".env"));
-  const get = (name: string): string | undefined => env[name]?.trim() || saved[name]?.trim() || undefined;
+  const file = path.join(home, ".env");
+  const saved = readSaved(file);
+  const known = new Set(["HANDEYE_HOME"]);
+  const get = (name: string): string | undefined => {
+    known.add(name);
+    return env[name]?.trim() || saved[name]?.trim() || undefined;
+  };
   const list = (name: string, separator: RegExp): string[] | undefined =>
     get(name)
       ?.split(separator)
@@ -111,7 +112,7 @@ export function readSettings(env: Env, cwd: string, desktopDefault: Settings["de
   const [extension, port] = [get("HANDEYE_EXTENSION"), get("HANDEYE_PORT")];
   const usersBrowser = extension && parseBrowser(extension);
   const openWorkFile = get("OPENWORK_UI_CONTROL_DISCOVERY");
-  return {
+  const settings: Settings = {
     home,
     cwd,
     env: { ...recordedSession(home, given), ...given },
@@ -133,4 +134,8 @@ export function readSettings(env: Env, cwd: string, desktopDefault: Settings["de
     allowHosts: hosts === undefined ? undefined : parseHosts(hosts),
     roots: list("HANDEYE_ROOTS", new RegExp(`[,${path.delimiter}]`))?.map((root) => absolute(root, cwd, env)),
   };
+  const unknown = Object.keys(saved).find((name) => /^hande?ye/i.test(name) && !known.has(name));
+  if (unknown)
+    throw new HandeyeError(`${quote(file)} names ${unknown}, which is no setting. Check its spelling and capitals.`);
+  return settings;
 }

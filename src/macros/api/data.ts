@@ -42,12 +42,11 @@ function read(session: Session, given: string): string {
   return shown;
 }
 
-/** `contentFor` is given what the file holds, if that is text. */
 function write(
   session: Session,
   given: string,
   { isAppending = false, replace = false },
-  contentFor: (old: string) => string,
+  contentFor: (file: string) => string,
 ): void {
   const { files } = session.shared;
   const file = files.writableDataFile(given, session.program.main, isAppending);
@@ -56,12 +55,11 @@ function write(
     throw new HandeyeError(
       `${quote(file)} exists, and this run has not read it; to write over it, add { replace: true }`,
     );
-  const old = isFile(file) ? (isAppending ? contentOf(file) : readFileSync(file, "utf8")) : "";
-  const content = contentFor(old);
+  const content = contentFor(file);
   files.bytesWritten += content.length;
   if (files.bytesWritten > MOST_WRITTEN)
     throw new HandeyeError("a run may write 200 MB; to add rows, use uiv.csv.append");
-  if (isAppending && old) appendFileSync(file, content);
+  if (isAppending && isFile(file)) appendFileSync(file, content);
   else writeWhole(file, content);
   if (!files.written.has(file)) session.say(`wrote ${quote(file)}`);
   files.written.add(file);
@@ -69,9 +67,9 @@ function write(
   if (!(isAppending && isStrangers)) files.used.set(given, file);
 }
 
-function delimiterKept(old: string, name: string): string {
+function delimiterKept(file: string, name: string): string {
   try {
-    return delimiterOf(old, name);
+    return delimiterOf(readFileSync(file, "utf8"), name);
   } catch {
     return usualDelimiter(name);
   }
@@ -111,7 +109,8 @@ const exportFile = define([name, shelf], (session, given, where) => {
 const append = define(
   [name, z.union([rows, z.array(z.unknown()).transform((row) => [row])]), csvOptions],
   (session, given, added, { delimiter }) =>
-    write(session, withExtension(given, ".csv"), { isAppending: true }, (old) => {
+    write(session, withExtension(given, ".csv"), { isAppending: true }, (file) => {
+      const old = isFile(file) ? contentOf(file) : "";
       if (old === "") return csvFile(added, delimiter ?? usualDelimiter(given));
       const lineEnd = old.includes("\r\n") ? "\r\n" : "\n";
       return (/[\r\n]$/.test(old) ? "" : lineEnd) + csvLines(added, delimiter ?? delimiterOf(old, given), lineEnd);
@@ -127,8 +126,8 @@ export const DATA: Api = {
     }),
   ),
   "csv.write": define([name, rows, options({ delimiter, replace })], (session, given, all, how) =>
-    write(session, withExtension(given, ".csv"), how, (old) =>
-      csvFile(all, how.delimiter ?? delimiterKept(old, given)),
+    write(session, withExtension(given, ".csv"), how, (file) =>
+      csvFile(all, how.delimiter ?? delimiterKept(file, given)),
     ),
   ),
   "csv.append": append,

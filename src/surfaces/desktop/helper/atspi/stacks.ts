@@ -15,9 +15,17 @@ export interface Holder {
 const shareOf = (a: Rect, b: Rect): number => areaOf(intersect(a, b)) / Math.max(areaOf(a), areaOf(b));
 
 function overlapping(nodes: TreeNode[], isEnough: (share: number) => boolean): TreeNode[] {
-  return nodes.filter((a) =>
-    nodes.some((b) => a !== b && a.bounds && b.bounds && isEnough(shareOf(a.bounds, b.bounds))),
-  );
+  const fromTop = nodes
+    .flatMap((node) => (node.bounds ? { node, box: node.bounds } : []))
+    .sort((a, b) => a.box.y - b.box.y);
+  const found = new Set<TreeNode>();
+  for (const [at, { node, box }] of fromTop.entries()) {
+    // A list may have thousands of rows, so each is compared only with those that begin above its end.
+    for (let i = at + 1, other = fromTop[i]; other && other.box.y < box.y + box.height; other = fromTop[++i]) {
+      if (isEnough(shareOf(box, other.box))) found.add(node).add(other.node);
+    }
+  }
+  return nodes.filter((node) => found.has(node));
 }
 
 export async function withoutHiddenPages(children: TreeNode[], holder: Holder): Promise<TreeNode[]> {
