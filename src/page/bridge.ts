@@ -19,6 +19,8 @@ export type Cause =
   /** A loop that was running already, or a source that we do not follow. It may be showing the step's result. */
   | "unknown";
 
+export type Drawer = Extract<Cause, "step" | "unknown" | "background">;
+
 export interface WatchOptions {
   /** Moving the pointer or scrolling is the step itself, and not just the way to a click. */
   motionCounts: boolean;
@@ -42,8 +44,10 @@ export interface TrackerStatus {
   writes: string[];
   /** What followed from the step and yet says nothing of the control that it was aimed at. */
   sideEffects: string[];
-  /** The step itself drew on a canvas. */
-  draws: boolean;
+  /** Of all who drew on a canvas, the one who is closest to the step. */
+  drawer?: Drawer;
+  /** The last to write to the field that lost the focus was its own answer to that. */
+  rewritesLeftField: boolean;
   /** The page watches layout, so more may follow in the next frame. */
   watchesLayout: boolean;
   /** A script asked to scroll, which may take many frames. */

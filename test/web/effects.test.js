@@ -107,6 +107,16 @@ describe("what a field does as it is left", () => {
     expect(verdicts(await web.act(click("Send")))).toEqual(["changed"]);
   });
 
+  test("so does one that a timer alters after the click, unless that click has sent it", async () => {
+    const form = orderForm(`onblur="setTimeout(() => (value = 10), 250)"`);
+    await web.show(form);
+    const reply = await web.act(type("Entry", "60"), click("Gift"), click("Send"));
+    expect(verdicts(reply), reply.text).toEqual(["matched", "no_match", "skipped"]);
+    await web.show(form.replace("250", "600"));
+    expect(verdicts(await web.act(type("Entry", "60"), click("Send")))).toEqual(["matched", "changed"]);
+    expect(web.reports).toEqual(["60"]);
+  });
+
   test.each([
     `<form onsubmit="report(entry.value); entry.value = ''; return false"><input aria-label="Entry" id="entry"></form>`,
     `<input aria-label="Entry" onchange="report(value); value = ''">`,
@@ -207,6 +217,16 @@ describe("on a canvas", () => {
   ])("it is no_change when %s", async (_how, script) => {
     await web.show(board(script));
     for (const _ of [1, 2, 3]) expect(verdicts(await web.act(click("Board")))).toEqual(["no_change"]);
+  });
+
+  test("what the page paints once, just as a step runs, is not that step's effect", async () => {
+    // The step's own timer keeps it running until the page's has fired.
+    const script = `board.onclick = () => setTimeout(() => {}, 900); let isDown; board.onpointerdown = () => (isDown = true);
+      const look = () => fetch("/echo?delay=100").then(() => (isDown ? pen.fillRect(20, 20, 9, 9) : look())); look()`;
+    await web.show(board(script));
+    const reply = await web.act(click("Board"));
+    expect(verdicts(reply), reply.text).toEqual(["no_change"]);
+    expect(reply.text).toContain("a canvas moves by itself");
   });
 
   test("also in another site's frame, drawn by a worker", async () => {

@@ -17,10 +17,10 @@ export function pageWatchesLayout(): boolean {
   return watchesLayout;
 }
 
-function onRealEvents(types: string[], mark: (watch: Watch) => void): void {
+function onRealEvents(types: string[], mark: (watch: Watch, event: Event) => void): void {
   listenOnWindow(types, (event) => {
     const watch = currentWatch();
-    if (isInput(event) && watch?.loading === false) mark(watch);
+    if (isInput(event) && watch?.loading === false) mark(watch, event);
   });
 }
 
@@ -28,10 +28,11 @@ function onRealEvents(types: string[], mark: (watch: Watch) => void): void {
 function followLeaving(): void {
   onRealEvents(["mousedown"], (watch) => Object.assign(watch, { isPressing: watch.discountsLeaving }));
   onRealEvents(["pointerup", "mouseup"], (watch) => Object.assign(watch, { isPressing: false }));
-  onRealEvents(
-    ["change", "blur", "focusout"],
-    (watch) => watch.isPressing && enter({ ...stepMark(), isLeaving: true }),
-  );
+  onRealEvents(["change", "blur", "focusout"], (watch, event) => {
+    if (!watch.isPressing) return;
+    watch.leftField = event.composedPath()[0];
+    enter({ ...stepMark(), isLeaving: true });
+  });
   onRealEvents(["focus", "focusin"], (watch) => watch.isPressing && enter({ ...stepMark(), pressOnly: true }));
 }
 
@@ -49,7 +50,7 @@ export function followInput(): void {
     const watch = currentWatch();
     if (watch && isInput(event)) watch.awaitsLinkScript = event.composedPath().some(isScriptLink);
   });
-  onRealEvents(HOVER_EVENTS, () => enter(currentWatch()?.motionCounts ? stepMark() : BACKGROUND));
+  onRealEvents(HOVER_EVENTS, () => enter(currentWatch()?.motionCounts ? stepMark() : { ...BACKGROUND, isHover: true }));
   onRealEvents(["timeupdate", "animationiteration"], () => enter(BACKGROUND));
   onRealEvents(["scroll"], () => {
     if (currentWatch()?.motionCounts) enter(stepMark());

@@ -1,4 +1,4 @@
-import { ask, type Cause, type TrackerStatus, type WatchOptions } from "../bridge.ts";
+import { ask, type Cause, type Drawer, type TrackerStatus, type WatchOptions } from "../bridge.ts";
 import { VIEW_ORIGIN } from "../view-origins.ts";
 
 /** Everything that we follow for one step, or for the loading of the document. */
@@ -7,7 +7,10 @@ export interface Watch extends Partial<WatchOptions> {
   isPressing?: boolean;
   /** A link with a `javascript:` address was clicked, which the browser runs in a task of its own. */
   awaitsLinkScript?: boolean;
-  draws?: boolean;
+  /** The field from which the press took the focus. */
+  leftField?: EventTarget;
+  rewritesLeftField?: boolean;
+  drawer?: Drawer;
   sideEffects: string[];
   loading: boolean;
   startedAt: number;
@@ -32,10 +35,12 @@ export interface Mark {
   isLeaving?: boolean;
   /** It descends from a listener that hears every click of the page before its target does. */
   isEavesdropping?: boolean;
+  /** It descends from the pointer's way to a click. */
+  isHover?: boolean;
   isInterval?: boolean;
   /** It began in a task of unknown origin, such as a module that just loaded: worth waiting for, but no proof. */
   adopted?: boolean;
-  /** Timers and frames in its ancestry. */
+  /** Timers and frames in its ancestry, back to the last long timer. */
   laps: number;
   /** The time that those took. */
   waitedMs: number;
@@ -135,6 +140,10 @@ export function currentCause(): Cause {
   return running.pressOnly ? "press" : running.isInterval ? "tick" : "step";
 }
 
+export function runningMark(): Mark | undefined {
+  return running;
+}
+
 /** Makes the step wait for a piece of work. The returned function ends the wait. */
 export function hold(mark: Mark, label: string, expiryMs?: number): () => void {
   const owner = watchOf(mark);
@@ -196,7 +205,8 @@ export function watchStatus(): Omit<TrackerStatus, "watchesLayout"> {
     stray: watch?.stray ?? [],
     writes: watch?.writes ?? [],
     sideEffects: watch?.sideEffects ?? [],
-    draws: watch?.draws ?? false,
+    drawer: watch?.drawer,
+    rewritesLeftField: watch?.rewritesLeftField ?? false,
     scrolls: watch?.scrolls ?? false,
   };
 }

@@ -13,11 +13,14 @@ const SHORTEST_TIMER_MS = 4;
 /** The same delay more often than this in one chain is polling. */
 const MOST_BEATS = 2;
 
+/** A loop as slow as that is not what shows a step's result, so each of its rounds counts as a first. */
+const lapAfter = ({ laps }: Mark, delay: number): number => (delay > LONGEST_TIMER_MS ? 1 : laps + 1);
+
 function markAfter(parent: Mark, delay: number): Mark {
   const beats = parent.rhythm?.delay === delay ? parent.rhythm.beats + 1 : 1;
   return {
     ...parent,
-    laps: parent.laps + 1,
+    laps: lapAfter(parent, delay),
     waitedMs: parent.waitedMs + Math.max(delay, SHORTEST_TIMER_MS),
     rhythm: delay >= SLOW_TIMER_MS ? { delay, beats } : parent.rhythm,
   };
@@ -53,7 +56,7 @@ function wrapScheduler(name: string, releases: Releases, delayOf: (args: unknown
     precede(args, () => {
       enter(mark);
       end(releases, id);
-      if (repeats) mark = { laps: mark.laps + 1, waitedMs: 0 };
+      if (repeats) mark = { laps: lapAfter(mark, delay), waitedMs: 0 };
     });
     const id = proceed();
     if (watchOf(mark)) releases.set(id, follow(mark, delay, repeats));

@@ -1,7 +1,7 @@
 /** Follows changes of state that leave no mutation behind. */
 
-import { isInput } from "../bridge.ts";
-import { afterTask, currentCause, currentWatch, isInPageWideListener, record } from "./marks.ts";
+import { type Drawer, isInput } from "../bridge.ts";
+import { afterTask, currentCause, currentWatch, isInPageWideListener, record, runningMark } from "./marks.ts";
 import { listenOnWindow, wrapChange, wrapMethod, wrapSetter } from "./wrap.ts";
 
 const DRAWING_METHODS = {
@@ -55,10 +55,19 @@ export function followWrites(): void {
   for (const [owner, properties] of fields) {
     for (const property of properties) {
       wrapChange(owner, property, (field) => {
+        const watch = currentWatch();
+        if (watch?.leftField === field) watch.rewritesLeftField = runningMark()?.isLeaving;
         if (field.isConnected && currentCause() === "step") record("writes", "a field");
       });
     }
   }
+}
+
+function closerDrawer(earlier: Drawer | undefined, canvas: Element | undefined): Drawer {
+  const cause = currentCause();
+  if ((cause === "step" || cause === "press") && canvas?.isConnected) return "step";
+  // A frame that the hover has asked for draws the click's result too.
+  return cause === "background" && !runningMark()?.isHover ? (earlier ?? cause) : "unknown";
 }
 
 let restorers: (() => void)[] = [];
@@ -73,7 +82,7 @@ export function followDrawing(isOn: boolean): void {
     for (const method of methods.split(" ")) {
       const restore = wrapMethod(classes[name]?.prototype, method, (proceed, _args, context) => {
         const watch = currentWatch();
-        if (watch && !watch.draws && /step|press/.test(currentCause())) watch.draws = context.canvas?.isConnected;
+        if (watch && watch.drawer !== "step") watch.drawer = closerDrawer(watch.drawer, context.canvas);
         return proceed();
       });
       restorers.push(restore);

@@ -14,6 +14,7 @@ import { isPassword } from "../see/passwords.ts";
 import { boxesFrom } from "../see/text-fields.ts";
 import { describeCover, reaches } from "./aim.ts";
 import type { LastEntry } from "./last-entry.ts";
+import { trackerStatus } from "./settle.ts";
 
 const POINTER_EVENTS = "pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu".split(" ");
 const TAKING_EVENTS = ["copy", "cut", "dragstart"];
@@ -60,7 +61,7 @@ export class Guard {
   }
 
   private objectionToEntry(held: "form" | "click"): string | undefined {
-    const { words, isGrave } = this.lastEntry?.alteration ?? {};
+    const { words, isGrave } = this.lastEntry?.alteration(trackerStatus()) ?? {};
     return isGrave
       ? `${words}, so the ${held} was held back; type what the field keeps, or repeat this step`
       : undefined;

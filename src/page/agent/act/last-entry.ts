@@ -4,6 +4,7 @@ import { labelOf } from "../../../core/lines.ts";
 import { isReformatted } from "../../../core/reformatting.ts";
 import { fold } from "../../../core/search.ts";
 import { quote } from "../../../core/text.ts";
+import type { TrackerStatus } from "../../bridge.ts";
 import { focusedElement } from "../dom.ts";
 import { draftOf } from "../see/draft.ts";
 import { isPassword } from "../see/passwords.ts";
@@ -45,6 +46,7 @@ export class LastEntry {
   /** Its text as the step's click arrived, or its form was sent. What follows may be their doing. */
   private atAction?: string;
   private key?: string;
+  private hasSentForm = false;
   private readonly listening = new AbortController();
 
   private constructor(
@@ -59,8 +61,9 @@ export class LastEntry {
     on(field, ["change", "blur"], () => {
       this.given ??= field.value;
     });
-    on(window, ["pointerup", "click", "submit"], () => {
+    on(window, ["pointerup", "click", "submit"], ({ type }) => {
       this.atAction ??= field.value;
+      this.hasSentForm ||= type === "submit";
     });
     on(field, ["keydown"], (event) => {
       this.key = (event as KeyboardEvent).key;
@@ -79,25 +82,34 @@ export class LastEntry {
   }
 
   /** What has become of its text, unless that is as good as the same. */
-  get alteration(): Alteration | undefined {
+  alteration(status: TrackerStatus): Alteration | undefined {
     const { field, given } = this;
     const now = field.value;
     if (!given || !field.isConnected || now === given || isReformatted(given, now) || MASK.test(now)) return undefined;
     const label = labelOf(draftOf(field));
+    const isHarmless = this.isStepsPurpose || this.isAfterAction(status);
     if (now === "") {
-      const isLost = !this.isStepsPurpose && !this.mayBeDoneWith && !showsAsTags(field, given);
+      const isLost = !isHarmless && !this.mayBeDoneWith && !showsAsTags(field, given);
       return isLost ? { words: `${label} was emptied as it was left`, isGrave: true } : undefined;
     }
     const isCompleted = /\p{L}/u.test(given) && fold(now).includes(fold(given));
     return {
       words: `${label} changed its text${isPassword(field) ? "" : ` to ${quote(now, 100)}`} as it was left`,
-      isGrave: !isCompleted && !this.isStepsPurpose,
+      isGrave: !isCompleted && !isHarmless,
     };
   }
 
+  /** The click has changed it, or has sent it as it was typed. */
+  private isAfterAction({ rewritesLeftField, requests }: TrackerStatus): boolean {
+    const { field, target, atAction = field.value } = this;
+    if (field.value === atAction) return false;
+    const isButton = target !== undefined && draftOf(target).role === "button";
+    return !rewritesLeftField || this.hasSentForm || (isButton && requests.length > 0);
+  }
+
   private get isStepsPurpose(): boolean {
-    const { field, target, key = "Tab", atAction = field.value } = this;
-    if (field.value !== atAction || !/^(Tab|Enter)$/.test(key)) return true;
+    const { target, key = "Tab" } = this;
+    if (!/^(Tab|Enter)$/.test(key)) return true;
     // What has no role may be one of the field's suggestions.
     return this.isPointer && (!target || !isControl(target) || EDITING_NAME.test(draftOf(target).name));
   }

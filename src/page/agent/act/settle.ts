@@ -9,7 +9,7 @@ const NO_TRACKER: TrackerStatus = {
   stray: [],
   writes: [],
   sideEffects: [],
-  draws: false,
+  rewritesLeftField: false,
   watchesLayout: false,
   scrolls: false,
 };
@@ -19,7 +19,7 @@ const BUSY_CHECK_MS = 50;
 let onQuiet: (() => void) | undefined;
 answer("quiet", () => void onQuiet?.());
 
-function trackerStatus(): TrackerStatus {
+export function trackerStatus(): TrackerStatus {
   return ask("status") ?? NO_TRACKER;
 }
 

@@ -4,6 +4,7 @@ import { HandeyeError, NO_LINE_END } from "../../../core/errors.ts";
 import type { Point } from "../../../core/geometry.ts";
 import type { UiNode } from "../../../core/node.ts";
 import type { Direction } from "../../../core/step.ts";
+import type { Drawer } from "../../bridge.ts";
 import { ask, dispatchAsInput } from "../../bridge.ts";
 import { closest, elementAt, focusedElement } from "../dom.ts";
 import { hearsKeys } from "../listeners.ts";
@@ -19,7 +20,7 @@ import { readNode } from "./guard.ts";
 import { noteTypingInto } from "./last-entry.ts";
 import { goesInBulk, insertInBulk } from "./many-lines.ts";
 import { scroll } from "./scrolling.ts";
-import { untilQuiet } from "./settle.ts";
+import { trackerStatus, untilQuiet } from "./settle.ts";
 import { type Canvases, type InputKind, StepWatch, type WatchReport } from "./watch.ts";
 
 /** How the text or choice is to be entered. */
@@ -237,6 +238,10 @@ export function giveFiles(input: HTMLInputElement, files: FileContent[]): void {
 
 export function settle(capMs: number, isKnownToHaveWorked: boolean): Promise<WatchReport> | undefined {
   return watch?.settle(capMs, isKnownToHaveWorked);
+}
+
+export function drawer(): Drawer | undefined {
+  return trackerStatus().drawer;
 }
 
 export function watchedCanvases(): Canvases | undefined {

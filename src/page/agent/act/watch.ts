@@ -22,7 +22,7 @@ import { untilQuiet } from "./settle.ts";
 /** `edit` is judged by reading the field back, so it needs no look at the screen. */
 export type InputKind = "click" | "motion" | "key" | "edit";
 
-export interface WatchReport extends GuardReport, Pick<TrackerStatus, "own" | "stray" | "sideEffects" | "draws"> {
+export interface WatchReport extends GuardReport, Pick<TrackerStatus, "own" | "stray" | "sideEffects" | "drawer"> {
   effects: Effect[];
   pending: string[];
   alteration?: Alteration;
@@ -232,8 +232,8 @@ export class StepWatch {
       own: status.own,
       stray: status.stray,
       sideEffects: status.sideEffects,
-      draws: status.draws,
-      alteration: this.lastEntry?.alteration,
+      drawer: status.drawer,
+      alteration: this.lastEntry?.alteration(status),
       asksDownload: this.asksDownload,
       pending: [...status.pending, ...timers.map((delay) => `a timer of ${seconds(delay)}`)],
       reading: this.read?.(),

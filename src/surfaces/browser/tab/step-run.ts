@@ -194,15 +194,22 @@ export class StepRun {
     const hasEffect = this.log.effects.length > 0 || reports.some((report) => report.effects.length > 0);
     if (!this.pixels || hasEffect) return;
     const { watch, at } = this.pixels;
-    const comparing = watch.compare(
-      reports.some((report) => report.draws),
-      at,
-    );
+    const isDrawnByStep = reports.some((report) => report.drawer === "step");
+    const comparing = watch
+      .compare(isDrawnByStep, at)
+      .then(async (found) => (found === "changed" && (await this.isDrawnByPage()) ? "restless" : found));
     const finding = await this.parts.patience.answer(comparing, this.progress.allow(SETTLE_CAP_MS));
     if (finding === "changed")
       this.log.effects.push({ kind: "pixels", detail: "only in a canvas; a screenshot shows it" });
     else if (finding === "restless")
       this.doubts.push("a canvas moves by itself, which may hide an effect in it; look before you repeat it");
+  }
+
+  /** Asked after the last picture, which may show more than the reports knew of. */
+  private async isDrawnByPage(): Promise<boolean> {
+    const asking = this.parts.watching.map((world) => world.call("drawer").catch(() => "unknown"));
+    const drawers = (await Promise.all(asking)).filter(Boolean);
+    return drawers.length > 0 && drawers.every((drawer) => drawer === "background");
   }
 
   private holdChoosers(sessions: Set<Session>): void {
