@@ -217,3 +217,9 @@ test("what lies past the limit of nesting is not taken to be gone", async () => 
   });
   expect((await web.act(click("Loading"))).text).toContain("400 levels");
 });
+
+test("a screen with more hidden elements than can be measured says that it is cut, and find reads on", async () => {
+  const { text } = await web.show(`<button>First</button>${"<br hidden>".repeat(100_000)}<button>Last</button>`);
+  expect(text).toMatch(/button "First"\n\(what lies past 100000 elements/);
+  expect((await web.call("snapshot", { find: "Last" })).text).toContain('button "Last"');
+});

@@ -17,7 +17,7 @@ import { isControl } from "./roles.ts";
 import { Sieve } from "./sieve.ts";
 import { straysOn } from "./strays.ts";
 import { subjectOf } from "./subjects.ts";
-import { MAX_DEPTH, MAX_ELEMENTS, Walk } from "./walk.ts";
+import { Walk } from "./walk.ts";
 
 /** A node as it leaves the page. A frame's content is fetched from that frame. */
 export interface PageNode extends UiNode {
@@ -41,7 +41,7 @@ export interface FrameView {
 
 interface Look {
   drafts: Draft[];
-  isCut: boolean;
+  cut?: string;
   isBlocked?: boolean;
 }
 
@@ -67,7 +67,7 @@ export function expectEscapees(): void {
 
 export function lookAtScreen(clip: Rect = viewport()): ScreenLook {
   const screen = intersect(clip, viewport());
-  if (!document.documentElement) return { drafts: [], isCut: false, elements: new Set() };
+  if (!document.documentElement) return { drafts: [], elements: new Set() };
   escapees = escapees.filter((element) => element.isConnected).slice(-ESCAPEES_KEPT);
   const strays = straysOn(screen);
   let walk = new Walk(screen, pathsTo([...strays, ...escapees]));
@@ -81,12 +81,12 @@ export function lookAtScreen(clip: Rect = viewport()): ScreenLook {
     walk = new Walk(screen, pathsTo([...strays, ...escapees]));
     drafts = walk.read(document.documentElement);
   }
-  return { ...putDialogFirst(drafts), isCut: walk.isCut, elements: walk.culled.visited };
+  return { ...putDialogFirst(drafts), cut: walk.cut, elements: walk.culled.visited };
 }
 
 function lookAtAll(): Look {
   const walk = new Walk(undefined);
-  return { ...putDialogFirst(walk.read(document.documentElement)), isCut: walk.isCut };
+  return { ...putDialogFirst(walk.read(document.documentElement)), cut: walk.cut };
 }
 
 /** A sieve can only miss matches, so where it finds none, or a dialog may block the page, all is read. */
@@ -95,7 +95,7 @@ function lookFor(find: string): Look {
   const walk = sieve && new Walk(undefined, undefined, sieve);
   const drafts = walk?.read(document.documentElement) ?? [];
   const isEnough = findText(drafts, find).count > 0 && !flatten(drafts).some(({ role }) => role.endsWith("dialog"));
-  return walk && isEnough ? { drafts, isCut: walk.isCut } : lookAtAll();
+  return walk && isEnough ? { drafts, cut: walk.cut } : lookAtAll();
 }
 
 function lookAt({ extent, within, find, keepsRecords, clip }: FrameScope): Look {
@@ -114,10 +114,10 @@ function lookWithin(root: Element): Look {
         states: statesOf(option, "option"),
       }),
     );
-    return { drafts: [{ ...draftOf(root), options: undefined, children }], isCut: false };
+    return { drafts: [{ ...draftOf(root), options: undefined, children }] };
   }
   const walk = new Walk(undefined);
-  return { drafts: walk.read(root), isCut: walk.isCut };
+  return { drafts: walk.read(root), cut: walk.cut };
 }
 
 export function publish(
@@ -152,8 +152,7 @@ function viewOf(scope: FrameScope): FrameView {
   if (!document.documentElement) return { title: "", nodes: [], omissions: [] };
   const isScreen = scope.extent === "screen" && scope.within === undefined;
   const look = lookAt(scope);
-  const view: FrameView = { title: document.title, nodes: [], omissions: [] };
-  if (look.isCut) view.cut = `what lies past ${MAX_ELEMENTS} elements or ${MAX_DEPTH} levels is left out`;
+  const view: FrameView = { title: document.title, nodes: [], omissions: [], cut: look.cut };
   if (view.cut) view.omissions.push(view.cut);
   if (look.isBlocked) view.omissions.push("the dialog blocks the rest of the page");
   else if (isScreen) view.more = moreIn(document.scrollingElement ?? document.documentElement, { x: true, y: true });

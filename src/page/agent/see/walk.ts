@@ -20,8 +20,10 @@ import { noteIfStray } from "./strays.ts";
 import { takesText } from "./text-fields.ts";
 import { dressed } from "./typography.ts";
 
-export const MAX_ELEMENTS = 500_000;
-export const MAX_DEPTH = 400;
+const MAX_ELEMENTS = 500_000;
+/** What takes no room cannot be passed over by its place. To measure more of it would make the page seem frozen. */
+const MAX_MEASURED = 100_000;
+const MAX_DEPTH = 400;
 
 const UNDRAWN_TAGS = new Set(["head", "script", "style", "noscript", "template", "defs", "symbol", "title", "desc"]);
 const PIXEL_TAGS = new Set(["canvas", "video", "audio", "embed", "object"]);
@@ -30,15 +32,15 @@ const GROUP_ROLES = new Set(["dialog", "alertdialog", "listbox", "menu", "radiog
 /** One pass over the drawn document, or over the part of it that lies in `screen`. */
 export class Walk {
   readonly culled = new Culled();
-  /** It met a limit, and what lay beyond is missing. */
-  isCut = false;
+  /** Says which limit it met. */
+  cut?: string;
   private drafts: Draft[] = [];
   private run = "";
   /** Kept apart, since reading the end of `run` would copy all of it. */
   private lastPiece = "";
   private runKeepsSpaces = false;
   private block: Element = document.documentElement;
-  private elementsLeft = MAX_ELEMENTS;
+  private elementsMet = 0;
   private depth = 0;
 
   constructor(
@@ -118,8 +120,9 @@ export class Walk {
   }
 
   private visit(element: Element, outer: Sight): void {
-    if (this.elementsLeft-- <= 0 || this.depth > MAX_DEPTH) {
-      this.isCut = true;
+    const most = this.screen ? MAX_MEASURED : MAX_ELEMENTS;
+    if (++this.elementsMet > most || this.depth > MAX_DEPTH) {
+      this.cut ??= `what lies past ${most} elements or ${MAX_DEPTH} levels is left out`;
       return;
     }
     const tag = element.localName;
