@@ -8,6 +8,8 @@ import { quote } from "../core/text.ts";
 import { allowedPath } from "./file-access.ts";
 
 const OPEN_SCHEMES = new Set(["http:", "https:", "data:", "blob:"]);
+/** No host ends like such a file. */
+const PATH = /^(\.{0,2}|~|[a-z]:)[\\/]|^[^/:]+\.(x?html?|pdf|svg)$/i;
 const LOCAL_HOST = /^(localhost|[\w.-]+\.localhost|\d+\.\d+\.\d+\.\d+|\[[\da-f:]+\])(:\d+)?([/?#]|$)/i;
 
 export function checkUrl(address: string, settings: Settings): void {
@@ -33,7 +35,7 @@ export function checkUrl(address: string, settings: Settings): void {
 export function allowedUrl(typed: string, settings: Settings): string {
   const text = typed.trim();
   let address = text;
-  if (/^(\.{0,2}|~|[a-z]:)[\\/]/i.test(text)) address = pathToFileURL(allowedPath(text, settings)).href;
+  if (PATH.test(text)) address = pathToFileURL(allowedPath(text, settings)).href;
   else if (LOCAL_HOST.test(text)) address = `http://${text}`;
   else if (
     /^[^\s/:]+\.[^\s/:]+(:\d+)?([/?#]|$)|^(?!(javascript|data|about|tel|sms|mailto):)[\w-]+:\d+([/?#]|$)/i.test(text)

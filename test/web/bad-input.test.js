@@ -96,7 +96,7 @@ describe("file: URLs", () => {
       `<p>Local</p><iframe src="../canary.html"></iframe><a href="../canary.html">Out</a>`,
     );
 
-    const replies = [await web.open("./my page.html")];
+    const replies = [await web.open("my page.html")];
     expect(replies[0].text).toContain('"Local"');
     replies.push(await web.act(click("Out")), await web.call("snapshot"));
     expect(replies[1].isError).toBe(true);
