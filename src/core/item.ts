@@ -2,10 +2,16 @@
 export interface Item {
   /** Its pieces of text, in order. */
   texts: string[];
+  /** The same as a reader sees them, where markup splits a name. */
+  phrases?: string[];
   /** Those pieces that hold a word and that no neighbouring item has. */
   anchors: string[];
   /** The application's own id for the record, where it shows one. */
   recordId?: string;
+}
+
+export function phrasesOf(item: Item | undefined): string[] {
+  return item?.phrases ?? item?.texts ?? [];
 }
 
 /** A count, price, time or age, such as `2`, `$4.00` or `3 min ago`. Not `#17` or `Order 17`. */

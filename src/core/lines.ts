@@ -1,3 +1,4 @@
+import { phrasesOf } from "./item.ts";
 import type { More, UiNode } from "./node.ts";
 import { plural, quote } from "./text.ts";
 
@@ -33,7 +34,7 @@ export function labelOf(node: UiNode, limit = LABEL_LIMIT): string {
 
 /** The label, with the row that tells it from its like. */
 export function labelInContext(node: UiNode): string {
-  const texts = node.item?.texts.filter((text) => text !== node.name) ?? [];
+  const texts = phrasesOf(node.item).filter((text) => text !== node.name);
   return texts.length > 0 ? `${labelOf(node)} in ${quote(texts.join(" "), LABEL_LIMIT)}` : labelOf(node);
 }
 

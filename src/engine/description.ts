@@ -1,3 +1,4 @@
+import { phrasesOf } from "../core/item.ts";
 import { CHECKABLE_ROLES, flatten, type UiNode } from "../core/node.ts";
 import { endsInDenial, fold, joins } from "../core/search.ts";
 
@@ -77,7 +78,7 @@ export function fitsOnlyInPart(node: UiNode, name: string): boolean {
 /** By whole cells: "Ann" is not the row of "Mary Ann". */
 export function isInRow({ item }: UiNode, context: string | undefined): boolean {
   if (context === undefined) return true;
-  const texts = item?.texts.map(fold) ?? [];
+  const texts = phrasesOf(item).map(fold);
   return texts.some((_, from) =>
     texts.slice(from).some((_, more) => texts.slice(from, from + more + 1).join(" ") === fold(context)),
   );
@@ -92,14 +93,19 @@ export function bestMatches(
   const all = flatten(roots).filter((node) => node.key !== undefined);
   const hasRole = (node: UiNode): boolean =>
     !role || node.role === role || (role === "textbox" && node.editable === true && FIELD_ROLES.has(node.role));
-  const isInContext = (node: UiNode): boolean =>
-    context === undefined || holdsWords(fold(node.item?.texts.join(" ") ?? ""), fold(context));
+  const isInContext = ({ item }: UiNode): boolean =>
+    context === undefined ||
+    [item?.texts, item?.phrases].some((texts) => texts && holdsWords(fold(texts.join(" ")), fold(context)));
   const possible = all
     .filter((node) => hasRole(node) && isInContext(node))
     .map((node) => ({ node, rank: closeness(node, name) }));
   // One cell is not enough to win: "Ann" may be the owner in another's row.
   const isWholeRow = ({ item, name: own }: UiNode): boolean =>
-    fold(item?.texts.filter((text) => text !== own).join(" ") ?? "") === fold(context ?? "");
+    fold(
+      phrasesOf(item)
+        .filter((text) => text !== own)
+        .join(" "),
+    ) === fold(context ?? "");
   const inWholeRow = context ? possible.filter(({ node, rank }) => rank !== undefined && isWholeRow(node)) : [];
   const ranked = inWholeRow.length > 0 ? inWholeRow : possible;
   const closest = (test: (node: UiNode) => boolean | undefined): { rank: number; nodes: UiNode[] } | undefined =>

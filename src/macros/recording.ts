@@ -2,6 +2,7 @@
 
 import path from "node:path";
 import type { Point } from "../core/geometry.ts";
+import { phrasesOf } from "../core/item.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Redactor } from "../core/redaction.ts";
 import { type Step, valuesOf } from "../core/step.ts";
@@ -23,13 +24,11 @@ const literal = (text: string): string =>
 
 function descriptionOf({ role, name, near, item, hasTwin }: Aimed): string {
   const own = name || near || "";
-  const anchor = item?.anchors.find((text) => !own.includes(text) && !text.endsWith("…"));
-  const row =
-    hasTwin || own === ""
-      ? (anchor ?? item?.texts.find((text) => !own.includes(text)))
-      : OF_A_ROW.test(role)
-        ? anchor
-        : undefined;
+  const phrases = phrasesOf(item).filter((text) => !own.includes(text));
+  const holdsAnchor = (phrase: string): boolean | undefined =>
+    item?.anchors.some((piece) => (item.texts.includes(phrase) ? phrase === piece : phrase.includes(piece)));
+  const anchor = phrases.find((phrase) => holdsAnchor(phrase) && !phrase.endsWith("…"));
+  const row = hasTwin || own === "" ? (anchor ?? phrases[0]) : OF_A_ROW.test(role) ? anchor : undefined;
   // A bare role would be read as CSS.
   return [role, own || !row ? quote(own) : "", row ? `in ${quote(row)}` : ""].filter(Boolean).join(" ");
 }

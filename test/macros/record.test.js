@@ -140,3 +140,19 @@ test("a browse run becomes a script that needs no model, with its consent wall a
   pilot.site.page(page, "/send");
   expect([await replay(), pilot.models.requests]).toEqual([["Oslo"], []]);
 });
+
+test("a name that markup splits is recorded whole, and replays on no namesake", async () => {
+  const page = (last) =>
+    `<table>${[`<span>Ann</span> <span>${last}</span>`, "Bob"].map((name) => `<tr><td>${name}<td><button onclick="report(1)">Delete</button>`).join("")}</table>`;
+  await agent.open(pilot.site.page(page("Lee"), "/people"));
+  await agent.act(click("1"));
+  const { script, replay } = await record();
+  expect(script).toContain('button "Delete" in "Ann Lee"');
+  expect(await replay()).toEqual([1]);
+  await agent.open(pilot.site.page(page("Smith")));
+  const reply = await agent.call("run_macro", {
+    script: `uiv.page.click('button "Delete" in "Ann"')`,
+  });
+  expect(reply.text).toContain("Ann Smith");
+  expect([reply.isError, pilot.reports]).toEqual([true, [1]]);
+});

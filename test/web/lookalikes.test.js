@@ -55,7 +55,7 @@ test("a whole row beats a part of one, and a part is named", async () => {
   const names = [
     "Mary <b>Ann</b>",
     "Jo<mark>ann</mark>a",
-    "Lee <!---->Ann",
+    "<span>Lee</span> <span>Ann</span>",
     "Ann <span style=padding:4px>Admin</span>",
   ];
   await web.show(`<table>${names.map(row).join("")}</table>`);

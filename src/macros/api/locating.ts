@@ -18,6 +18,8 @@ export type Locator = { selector: Selector } | { description: Description } | { 
 
 export interface Search extends Omit<Query, "selector"> {
   purpose: Purpose;
+  /** Set by the search: what fitted only in part, in words to follow an error. */
+  nearMisses?: string;
 }
 
 /** No CSS has a quoted text outside brackets. */
@@ -82,6 +84,10 @@ async function described(
 ): Promise<UiNode[]> {
   const { best } = await matchesFor(target, description, search.purpose, progress);
   const nodes = best.filter((node) => !fitsOnlyInPart(node, description.name) && isInRow(node, description.context));
+  search.nearMisses =
+    nodes.length < best.length
+      ? ` (a part of its name or row is not enough: ${listCandidates(target, best)})`
+      : undefined;
   if (search.limit > 1 || nodes.length < 2 || (await leadToOnePlace(target, nodes, progress)))
     return nodes.slice(0, search.limit);
   throw new HandeyeError(

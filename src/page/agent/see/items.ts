@@ -6,7 +6,7 @@ import { KEY_CATCHING_EDITOR } from "./code-editors.ts";
 import { unedited } from "./edits.ts";
 import { nameOf } from "./names.ts";
 import { isPassword } from "./passwords.ts";
-import { Phrases } from "./phrases.ts";
+import { Pieces } from "./phrases.ts";
 import { isTextField, type TextField, takesText } from "./text-fields.ts";
 
 const MAX_TEXTS = 40;
@@ -87,9 +87,9 @@ function findItem(control: Element, role: string, name: string): Element | undef
     const mayRepeat = !isStated && !box.matches(CELL) && !box.children[MAX_ITEM_PARTS];
     if (!isStated && !(mayRepeat && hasTwin(box, control, role, name))) continue;
     // An entry of a toolbar or menu holds nothing but its control; the record is further out.
-    const own = textsIn(control);
+    const own = piecesIn(control).texts;
     const saysMore = (text: string): boolean => !own.includes(text) && /[\p{L}\p{N}]/u.test(text);
-    if (!textsIn(box).some(saysMore) && !namingFieldsIn(box).some((field) => field !== control)) continue;
+    if (!piecesIn(box).texts.some(saysMore) && !namingFieldsIn(box).some((field) => field !== control)) continue;
     if (!isStated) repeatedItems.add(box);
     return box;
   }
@@ -113,29 +113,29 @@ function valuesIn(box: Element): string[] {
   return namingFieldsIn(box).flatMap((field) => shorten(unedited(field, field.value), TEXT_LIMIT) || []);
 }
 
-function textsIn(box: Element): string[] {
-  const phrases = new Phrases();
-  collectTexts(box, phrases);
-  return phrases.texts;
+function piecesIn(box: Element): Pieces {
+  const pieces = new Pieces();
+  collectTexts(box, pieces);
+  return pieces;
 }
 
-function collectTexts(element: Element, phrases: Phrases): void {
+function collectTexts(element: Element, pieces: Pieces): void {
   for (const child of childrenOf(element)) {
-    if (phrases.texts.length > MAX_TEXTS) return;
-    if (child instanceof Text) phrases.add(child.data);
+    if (pieces.texts.length > MAX_TEXTS) return;
+    if (child instanceof Text) pieces.add(child.data);
     if (!isElement(child)) continue;
-    phrases.cross(child);
-    if (child.localName === "img") phrases.add((child as HTMLImageElement).alt);
-    else if (!child.matches(MAY_NOT_BE_ITS_TEXT)) collectTexts(child, phrases);
-    else if (isTextField(child) && (child.readOnly || child.disabled) && !isPassword(child)) phrases.add(child.value);
-    else if (!takesText(child) && !child.matches(NOT_ITS_TEXT)) collectTexts(child, phrases);
-    phrases.cross(child);
+    pieces.cross(child);
+    if (child.localName === "img") pieces.add((child as HTMLImageElement).alt);
+    else if (!child.matches(MAY_NOT_BE_ITS_TEXT)) collectTexts(child, pieces);
+    else if (isTextField(child) && (child.readOnly || child.disabled) && !isPassword(child)) pieces.add(child.value);
+    else if (!takesText(child) && !child.matches(NOT_ITS_TEXT)) collectTexts(child, pieces);
+    pieces.cross(child);
   }
 }
 
 /** Reads items. It remembers what it has read, so it serves one look at the page. */
 export class ItemReader {
-  private readonly texts = new Map<Element, string[]>();
+  private readonly pieces = new Map<Element, Pieces>();
   private readonly wholeTexts = new Map<Element, string>();
   private readonly items = new Map<Element, Item>();
 
@@ -145,19 +145,20 @@ export class ItemReader {
       const neighbours = neighboursOf(box, NEIGHBOURS);
       const anchorsAmong = (own: string[], has: (neighbour: Element, text: string) => boolean): string[] =>
         own.filter((text) => /\p{L}/u.test(text) && !neighbours.some((other) => has(other, text)));
-      let texts = this.textsOf(box);
+      let { texts, phrases } = this.piecesOf(box);
       let anchors = anchorsAmong(
         texts,
-        (other, text) => this.mayShare(box, other, text) && this.textsOf(other).includes(text),
+        (other, text) => this.mayShare(box, other, text) && this.piecesOf(other).texts.includes(text),
       );
       // In a grid of fields, their values are all that names the row.
       if (anchors.length === 0 || neighbours.length === 0) {
         const values = valuesIn(box);
         texts = [...values, ...texts];
+        phrases &&= [...values, ...phrases];
         anchors = [...anchors, ...anchorsAmong(values, (other, value) => valuesIn(other).includes(value))];
       }
       const recordId = RECORD_ID_ATTRIBUTES.map((name) => box.getAttribute(name)).find(Boolean) ?? undefined;
-      item = { texts, anchors, recordId };
+      item = { texts, phrases, anchors, recordId };
       this.items.set(box, item);
     }
     return item;
@@ -174,13 +175,13 @@ export class ItemReader {
     return text;
   }
 
-  private textsOf(box: Element): string[] {
-    let texts = this.texts.get(box);
-    if (!texts) {
-      texts = textsIn(box);
-      if (texts.length > MAX_TEXTS) texts.length = SECTION_TEXTS;
-      this.texts.set(box, texts);
+  private piecesOf(box: Element): Pieces {
+    let pieces = this.pieces.get(box);
+    if (!pieces) {
+      pieces = piecesIn(box);
+      if (pieces.texts.length > MAX_TEXTS) pieces.texts.length = SECTION_TEXTS;
+      this.pieces.set(box, pieces);
     }
-    return texts;
+    return pieces;
   }
 }

@@ -4,8 +4,15 @@ import { shorten, squeeze } from "../../../core/text.ts";
 
 const TEXT_LIMIT = 200;
 const DRESSING = new Set(["b", "strong", "i", "em", "u", "mark", "span", "font", "bdi"]);
+const WIDEST_UNSEEN_GAP = 2;
 
-/** A number beside a word stays a piece of its own, as it may be an amount that changes. */
+/** Where a piece of text may run on from the one before it. */
+interface Seam {
+  space: string;
+  crossed: Element[];
+}
+
+/** A number beside a word stays apart, as it may be an amount that changes. */
 function readsOn(before: string, space: string, after: string): boolean {
   const [end, start] = [before.slice(-2), after.slice(0, 2)];
   return space
@@ -13,34 +20,47 @@ function readsOn(before: string, space: string, after: string): boolean {
     : /[\p{L}\p{M}\p{N}][.@_'’-]?$/u.test(end) && /^[.@_'’-]?[\p{L}\p{M}\p{N}]/u.test(start);
 }
 
-function leavesNoGap(element: Element): boolean {
-  if (!DRESSING.has(element.localName)) return false;
-  const { display, marginLeft, marginRight, paddingLeft } = getComputedStyle(element);
+/** Colour and weight say nothing, since a highlight has its own too. */
+function isSetApart(element: Element): boolean {
+  const { display, fontSize, marginLeft, marginRight, paddingLeft } = getComputedStyle(element);
   const gaps = [marginLeft, marginRight, ...(element.localName === "mark" ? [] : [paddingLeft])];
-  return display === "inline" && gaps.every((gap) => gap === "0px");
+  return (
+    display !== "inline" ||
+    gaps.some((gap) => Number.parseFloat(gap) > WIDEST_UNSEEN_GAP) ||
+    fontSize !== getComputedStyle(element.parentElement ?? element).fontSize
+  );
 }
 
-/** Gathers text, in the order of the document, into the pieces that a reader sees. */
-export class Phrases {
+/** Gathers pieces of text, in the order of the document. */
+export class Pieces {
   readonly texts: string[] = [];
-  private space = "";
-  private readonly crossed: Element[] = [];
+  private readonly seams = new Map<number, Seam>();
+  private open?: Seam;
 
   /** The start or end of an element. */
   cross(element: Element): void {
-    this.crossed.push(element);
+    if (DRESSING.has(element.localName)) this.open?.crossed.push(element);
+    else this.open = undefined;
   }
 
   add(raw: string): void {
-    const { texts, crossed } = this;
-    if (/^\s/.test(raw)) this.space = " ";
+    const { texts, open } = this;
+    if (open && /^\s/.test(raw)) open.space = " ";
     const text = squeeze(raw);
     if (!text) return;
-    // Two elements side by side are two fields of the record.
-    const isBeside = crossed.filter(({ localName }) => localName !== "mark").length <= 1;
-    const runsOn = isBeside && readsOn(texts.at(-1) ?? "", this.space, text) && crossed.every(leavesNoGap);
-    texts.push(shorten(runsOn ? texts.pop() + this.space + text : text, TEXT_LIMIT));
-    this.space = /\s/.test(raw.slice(-1)) ? " " : "";
-    crossed.length = 0;
+    if (open) this.seams.set(texts.length, open);
+    texts.push(shorten(text, TEXT_LIMIT));
+    this.open = { space: /\s/.test(raw.slice(-1)) ? " " : "", crossed: [] };
+  }
+
+  /** The pieces as a reader joins them, if any run on. */
+  get phrases(): string[] | undefined {
+    const phrases: string[] = [];
+    for (const [at, text] of this.texts.entries()) {
+      const seam = this.seams.get(at);
+      const runsOn = seam && readsOn(phrases.at(-1) ?? "", seam.space, text) && !seam.crossed.some(isSetApart);
+      phrases.push(runsOn ? shorten(phrases.pop() + seam.space + text, TEXT_LIMIT) : text);
+    }
+    return phrases.length < this.texts.length ? phrases : undefined;
   }
 }

@@ -6,7 +6,7 @@ import { isElement } from "../dom.ts";
 import { nearest } from "./ancestry.ts";
 import { noteEdit, unedited } from "./edits.ts";
 import { referencedBy } from "./names.ts";
-import { Phrases } from "./phrases.ts";
+import { Pieces } from "./phrases.ts";
 import { isControl } from "./roles.ts";
 
 const DIALOG = 'dialog, [role="dialog"], [role="alertdialog"]';
@@ -39,19 +39,19 @@ function siblingsOf(control: Element, side: "previousSibling" | "nextSibling"): 
   return siblings;
 }
 
-function textsOf(nodes: Node[]): string[] {
-  const phrases = new Phrases();
+function piecesOf(nodes: Node[]): Pieces {
+  const pieces = new Pieces();
   for (const node of nodes) {
-    if (node instanceof Text) phrases.add(node.data);
+    if (node instanceof Text) pieces.add(node.data);
     if (!isElement(node)) continue;
-    phrases.cross(node);
-    if (!isControl(node) && !node.matches("script, style")) phrases.add(node.textContent ?? "");
-    phrases.cross(node);
+    pieces.cross(node);
+    if (!isControl(node) && !node.matches("script, style")) pieces.add(node.textContent ?? "");
+    pieces.cross(node);
   }
-  return phrases.texts;
+  return pieces;
 }
 
-function textsOfEntry(control: Element): string[] | undefined {
+function piecesOfEntry(control: Element): Pieces | undefined {
   const sides = [siblingsOf(control, "previousSibling"), siblingsOf(control, "nextSibling")];
   const isTwin = (node: Node): boolean =>
     node.nodeName === control.nodeName &&
@@ -62,15 +62,18 @@ function textsOfEntry(control: Element): string[] | undefined {
   const entries = sides.map((nodes, side) => {
     const end = nodes.findIndex((node) => isTwin(node) || /^[BH]R$/.test(node.nodeName));
     const own = end < 0 ? nodes : nodes.slice(0, end);
-    return textsOf(side === 0 ? own.reverse() : own);
+    return piecesOf(side === 0 ? own.reverse() : own);
   });
-  return entries.find((texts) => texts.length > 0);
+  return entries.find(({ texts }) => texts.length > 0);
 }
 
 export function subjectOf(control: Element, role: string): Item | undefined {
   if (role === "link") return undefined;
-  const texts = role === "button" && control.textContent ? textsOfEntry(control) : undefined;
-  if (texts) return { texts, anchors: texts.filter((text) => /\p{L}/u.test(text)) };
+  const pieces = role === "button" && control.textContent ? piecesOfEntry(control) : undefined;
+  if (pieces) {
+    const { texts, phrases } = pieces;
+    return { texts, phrases, anchors: texts.filter((text) => /\p{L}/u.test(text)) };
+  }
   const title = titleOf(control);
   return title && { texts: [unedited(title, textOf(title)).replace(AMOUNT, "#")], anchors: [] };
 }
