@@ -46,8 +46,8 @@ export interface TrackerStatus {
   sideEffects: string[];
   /** Of all who drew on a canvas, the one who is closest to the step. */
   drawer?: Drawer;
-  /** The last to write to the field that lost the focus was its own answer to that. */
-  rewritesLeftField: boolean;
+  /** Set if the field that lost the focus has changed its own text: how many of `requests` came before that. */
+  requestsAtRewrite?: number;
   /** The page watches layout, so more may follow in the next frame. */
   watchesLayout: boolean;
   /** A script asked to scroll, which may take many frames. */

@@ -107,14 +107,23 @@ describe("what a field does as it is left", () => {
     expect(verdicts(await web.act(click("Send")))).toEqual(["changed"]);
   });
 
-  test("so does one that a timer alters after the click, unless that click has sent it", async () => {
-    const form = orderForm(`onblur="setTimeout(() => (value = 10), 250)"`);
-    await web.show(form);
-    const reply = await web.act(type("Entry", "60"), click("Gift"), click("Send"));
-    expect(verdicts(reply), reply.text).toEqual(["matched", "no_match", "skipped"]);
-    await web.show(form.replace("250", "600"));
-    expect(verdicts(await web.act(type("Entry", "60"), click("Send")))).toEqual(["matched", "changed"]);
-    expect(web.reports).toEqual(["60"]);
+  const clampsLater = `onblur="setTimeout(() => (value = 10), 400)"`;
+
+  test("one that a timer alters after a click holds back the next button, once", async () => {
+    await web.show(orderForm(clampsLater, `<button type="button" onclick="fetch('/echo')">More</button>`));
+    const reply = await web.act(type("Entry", "60"), click("More"), click("Send"));
+    expect(verdicts(reply), reply.text).toEqual(["matched", "changed", "no_match"]);
+    expect(web.reports).toEqual([]);
+    expect(verdicts(await web.act(click("Send")))).toEqual(["changed"]);
+  });
+
+  test.each([
+    ["before", "report(entry.value)", "changed", "60"],
+    ["after", "setTimeout(() => report(entry.value), 450)", "no_match", "10"],
+  ])("a click that sends it %s that timer says so", async (_, script, verdict, sent) => {
+    await web.show(orderForm(clampsLater, `<a href="#" onclick="${script}; return false">Post</a>`));
+    expect(await web.act(type("Entry", "60"), click("Post")).then(verdicts)).toEqual(["matched", verdict]);
+    expect(web.reports).toEqual([sent]);
   });
 
   test.each([
@@ -137,6 +146,12 @@ describe("what a field does as it is left", () => {
     ["a button adds to it", "", "5", `<button type="button" onclick="entry.value++">Other</button>`],
     ["a stepper adds to it", "", "5", `<button type="button" onmousedown="entry.value++">Other</button>`],
     ["a button takes it", "", "5", `<button type="button" onclick="entry.value = ''">Other</button>`],
+    [
+      "a button takes it before a timer drops it",
+      `onblur="setTimeout(() => (value = ''), 300)"`,
+      "5",
+      `<button type="button" onclick="out.append('No. ' + entry.value)">Other</button>`,
+    ],
     ["a suggestion fills it", `onblur="value = ''"`, "x", `<div onclick="entry.value = 'Paris'">Other</div>`],
   ])("the batch goes on where %s", async (_, handler, text, other) => {
     await web.show(orderForm(handler, other));
@@ -196,6 +211,13 @@ describe("on a canvas", () => {
     [
       "the result is beside something that moves",
       `${loop("pen.fillText(n, 20, 20); pen.fillRect(500, 150 + Math.sin(time / 99) * 30, 9, 9)")} go.onclick = () => n++`,
+      click("Go"),
+    ],
+    [
+      "a chart was still sliding into place",
+      `let at = 0, to = 200, end = performance.now() + 700, runs;
+      const slide = () => { at += (to - at) / 20; pen.clearRect(0, 0, 600, 300); pen.fillRect(0, 0, at, 99); runs = performance.now() < end && requestAnimationFrame(slide) };
+      slide(); go.onclick = () => { to = 0; end = performance.now() + 300; runs || slide() }`,
       click("Go"),
     ],
   ])("it is changed when %s", async (_how, script, step) => {

@@ -9,7 +9,7 @@ export interface Watch extends Partial<WatchOptions> {
   awaitsLinkScript?: boolean;
   /** The field from which the press took the focus. */
   leftField?: EventTarget;
-  rewritesLeftField?: boolean;
+  requestsAtRewrite?: number;
   drawer?: Drawer;
   sideEffects: string[];
   loading: boolean;
@@ -206,7 +206,7 @@ export function watchStatus(): Omit<TrackerStatus, "watchesLayout"> {
     writes: watch?.writes ?? [],
     sideEffects: watch?.sideEffects ?? [],
     drawer: watch?.drawer,
-    rewritesLeftField: watch?.rewritesLeftField ?? false,
+    requestsAtRewrite: watch?.requestsAtRewrite,
     scrolls: watch?.scrolls ?? false,
   };
 }

@@ -93,7 +93,11 @@ function followWindowMessages(): void {
 export function followMessages(): void {
   followChannels();
   followReplies("WebSocket", "send", () => record("requests", "over a WebSocket"));
-  followReplies("Worker", "postMessage");
+  followReplies("Worker", "postMessage", () => {
+    // It may paint a canvas, unseen by us.
+    const watch = currentWatch();
+    if (watch && watch.drawer !== "step") watch.drawer = "unknown";
+  });
   followWindowMessages();
   wrapClass<EventTarget>("EventSource", (source) => listenFirst(source, ["message"], () => enter(UNASKED)));
 }

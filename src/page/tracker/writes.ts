@@ -5,9 +5,12 @@ import { afterTask, currentCause, currentWatch, isInPageWideListener, record, ru
 import { listenOnWindow, wrapChange, wrapMethod, wrapSetter } from "./wrap.ts";
 
 const DRAWING_METHODS = {
-  CanvasRenderingContext2D: "clearRect fillRect strokeRect fill stroke fillText drawImage putImageData reset",
+  CanvasRenderingContext2D:
+    "clearRect fillRect strokeRect fill stroke fillText strokeText drawImage putImageData reset",
   WebGLRenderingContext: "clear drawArrays drawElements",
-  WebGL2RenderingContext: "clear drawArrays drawElements",
+  WebGL2RenderingContext: "clear drawArrays drawElements drawArraysInstanced drawElementsInstanced",
+  ImageBitmapRenderingContext: "transferFromImageBitmap",
+  GPUCanvasContext: "getCurrentTexture",
 };
 
 const MOST_KEYS_COMPARED = 200;
@@ -56,16 +59,19 @@ export function followWrites(): void {
     for (const property of properties) {
       wrapChange(owner, property, (field) => {
         const watch = currentWatch();
-        if (watch?.leftField === field) watch.rewritesLeftField = runningMark()?.isLeaving;
+        if (watch?.leftField === field)
+          watch.requestsAtRewrite = runningMark()?.isLeaving ? watch.requests.length : undefined;
         if (field.isConnected && currentCause() === "step") record("writes", "a field");
       });
     }
   }
 }
 
-function closerDrawer(earlier: Drawer | undefined, canvas: Element | undefined): Drawer {
+function closerDrawer(earlier: Drawer | undefined, canvas: Element | undefined): Drawer | undefined {
   const cause = currentCause();
-  if ((cause === "step" || cause === "press") && canvas?.isConnected) return "step";
+  // What is drawn out of sight may be shown by any means.
+  if (!canvas?.isConnected) return cause === "background" ? earlier : "unknown";
+  if (cause === "step" || cause === "press") return "step";
   // A frame that the hover has asked for draws the click's result too.
   return cause === "background" && !runningMark()?.isHover ? (earlier ?? cause) : "unknown";
 }

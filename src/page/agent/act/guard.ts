@@ -13,8 +13,7 @@ import { publish } from "../see/observe.ts";
 import { isPassword } from "../see/passwords.ts";
 import { boxesFrom } from "../see/text-fields.ts";
 import { describeCover, reaches } from "./aim.ts";
-import type { LastEntry } from "./last-entry.ts";
-import { trackerStatus } from "./settle.ts";
+import { type LastEntry, takeLateAlteration } from "./last-entry.ts";
 
 const POINTER_EVENTS = "pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu".split(" ");
 const TAKING_EVENTS = ["copy", "cut", "dragstart"];
@@ -50,21 +49,20 @@ export class Guard {
   /** Whether the page may hear the event. */
   admits(event: Event): boolean {
     if (TAKING_EVENTS.includes(event.type)) return this.admitsTaking(event);
-    if (event.type === "submit") return this.admitsForm();
+    if (event.type === "submit") return this.admitsForm(event.target as Element);
     return event instanceof MouseEvent ? this.admitsPointer(event) : this.admitsKey(event);
   }
 
-  private admitsForm(): boolean {
-    const objection = this.objectionToEntry("form");
+  private admitsForm(form: Element): boolean {
+    const objection = this.objectionToEntry("form", form);
     this.report.mishap ??= objection;
     return !objection;
   }
 
-  private objectionToEntry(held: "form" | "click"): string | undefined {
-    const { words, isGrave } = this.lastEntry?.alteration(trackerStatus()) ?? {};
-    return isGrave
-      ? `${words}, so the ${held} was held back; type what the field keeps, or repeat this step`
-      : undefined;
+  private objectionToEntry(held: "form" | "click", sender: Element): string | undefined {
+    const alteration = this.lastEntry?.alteration;
+    const words = alteration?.isGrave ? alteration.words : takeLateAlteration(sender);
+    return words && `${words}, so the ${held} was held back; type what the field keeps, or repeat this step`;
   }
 
   private admitsTaking(event: Event): boolean {
@@ -108,7 +106,7 @@ export class Guard {
     if (now.item && !isSameItem(this.pointer?.expected?.item, now.item)) {
       return `the press turned it into ${labelInContext(now)}, so the click was held back`;
     }
-    const objection = now.role === "button" && this.objectionToEntry("click");
+    const objection = now.role === "button" && this.objectionToEntry("click", target);
     if (objection) return objection;
     const box = boxOf(target);
     const hasMoved = box.width > 0 && JSON.stringify(box) !== this.boxAtPress;

@@ -4,12 +4,12 @@ import { labelOf } from "../../../core/lines.ts";
 import { isReformatted } from "../../../core/reformatting.ts";
 import { fold } from "../../../core/search.ts";
 import { quote } from "../../../core/text.ts";
-import type { TrackerStatus } from "../../bridge.ts";
 import { focusedElement } from "../dom.ts";
 import { draftOf } from "../see/draft.ts";
 import { isPassword } from "../see/passwords.ts";
 import { isControl } from "../see/roles.ts";
 import { isTextField, type TextField } from "../see/text-fields.ts";
+import { trackerStatus } from "./settle.ts";
 
 /** A card's number is often hidden like this, and kept. */
 const MASK = /[*•●]{2}/;
@@ -24,9 +24,20 @@ export interface Alteration {
 }
 
 let lastTyped: Element | undefined;
+let late: { field: TextField; text: string; words: string } | undefined;
 
 export function noteTypingInto(field: Element): void {
   lastTyped = field;
+  if (late?.field === field) late = undefined;
+}
+
+/** Tells, once, of a field that changed after an earlier click, if `sender` may be about to send it. */
+export function takeLateAlteration(sender: Element): string | undefined {
+  if (!late) return undefined;
+  const { field, text, words } = late;
+  if (field.form?.contains(sender) === false || EDITING_NAME.test(draftOf(sender).name)) return undefined;
+  late = undefined;
+  return field.isConnected && field.value === text ? words : undefined;
 }
 
 /** A field for tags empties itself, and shows each part of its text on its own. */
@@ -79,39 +90,52 @@ export class LastEntry {
 
   end(): void {
     this.listening.abort();
+    const { field, change } = this;
+    // A step that has worked is not failed for what came after it, lest it be repeated.
+    if (change?.isLoss && this.isLate && !this.hasSentForm) late = { field, text: field.value, words: change.words };
+  }
+
+  get alteration(): Alteration | undefined {
+    const { change } = this;
+    return change && { words: change.words, isGrave: change.isLoss && !this.isLate };
   }
 
   /** What has become of its text, unless that is as good as the same. */
-  alteration(status: TrackerStatus): Alteration | undefined {
+  private get change(): { words: string; isLoss: boolean } | undefined {
     const { field, given } = this;
     const now = field.value;
     if (!given || !field.isConnected || now === given || isReformatted(given, now) || MASK.test(now)) return undefined;
     const label = labelOf(draftOf(field));
-    const isHarmless = this.isStepsPurpose || this.isAfterAction(status);
     if (now === "") {
-      const isLost = !isHarmless && !this.mayBeDoneWith && !showsAsTags(field, given);
-      return isLost ? { words: `${label} was emptied as it was left`, isGrave: true } : undefined;
+      const isLost = !this.isStepsPurpose && !this.mayBeDoneWith && !showsAsTags(field, given);
+      return isLost ? { words: `${label} was emptied as it was left`, isLoss: true } : undefined;
     }
     const isCompleted = /\p{L}/u.test(given) && fold(now).includes(fold(given));
     return {
       words: `${label} changed its text${isPassword(field) ? "" : ` to ${quote(now, 100)}`} as it was left`,
-      isGrave: !isCompleted && !isHarmless,
+      isLoss: !isCompleted && !this.isStepsPurpose,
     };
   }
 
-  /** The click has changed it, or has sent it as it was typed. */
-  private isAfterAction({ rewritesLeftField, requests }: TrackerStatus): boolean {
-    const { field, target, atAction = field.value } = this;
+  /** It changed after the click, and after all that the click has sent. */
+  private get isLate(): boolean {
+    const { field, atAction = field.value } = this;
     if (field.value === atAction) return false;
-    const isButton = target !== undefined && draftOf(target).role === "button";
-    return !rewritesLeftField || this.hasSentForm || (isButton && requests.length > 0);
+    const { requests, requestsAtRewrite = requests.length } = trackerStatus();
+    return requests.length === requestsAtRewrite;
   }
 
   private get isStepsPurpose(): boolean {
-    const { target, key = "Tab" } = this;
-    if (!/^(Tab|Enter)$/.test(key)) return true;
+    const { field, target, key = "Tab", atAction = field.value } = this;
+    const isAfterClick = field.value !== atAction;
+    if (!/^(Tab|Enter)$/.test(key) || (isAfterClick && trackerStatus().requestsAtRewrite === undefined)) return true;
+    if (!this.isPointer) return false;
     // What has no role may be one of the field's suggestions.
-    return this.isPointer && (!target || !isControl(target) || EDITING_NAME.test(draftOf(target).name));
+    if (!target || !isControl(target)) return true;
+    const { role, name } = draftOf(target);
+    // So may a button or link, or it has taken the text.
+    const hasUsedIt = isAfterClick && /^(button|link)$/.test(role) && fold(name).includes(fold(field.value));
+    return hasUsedIt || EDITING_NAME.test(name);
   }
 
   /** Enter has taken its text, or it is a search, or the work goes on outside its form. */

@@ -9,7 +9,6 @@ const NO_TRACKER: TrackerStatus = {
   stray: [],
   writes: [],
   sideEffects: [],
-  rewritesLeftField: false,
   watchesLayout: false,
   scrolls: false,
 };

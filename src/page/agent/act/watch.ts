@@ -233,7 +233,7 @@ export class StepWatch {
       stray: status.stray,
       sideEffects: status.sideEffects,
       drawer: status.drawer,
-      alteration: this.lastEntry?.alteration(status),
+      alteration: this.lastEntry?.alteration,
       asksDownload: this.asksDownload,
       pending: [...status.pending, ...timers.map((delay) => `a timer of ${seconds(delay)}`)],
       reading: this.read?.(),

@@ -1,6 +1,8 @@
 /** The evidence for a step on a screen with a canvas, where an effect may leave nothing but pixels. */
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { encloses, grow, mapRect, overlaps, type Point, type Rect } from "../../../core/geometry.ts";
+import type { Progress } from "../../../core/progress.ts";
 import type { Raster } from "../../../core/surface.ts";
 import type { Canvases } from "../../../page/agent/act/watch.ts";
 import { changedTiles } from "../../../sight/difference.ts";
@@ -13,9 +15,16 @@ import type { World } from "./world.ts";
 const STILLNESS_MS = 1100;
 /** What moves by itself is taken to reach this far between two pictures. */
 const MOTION_REACH = 48;
+/** Long enough for a slide that takes a second, as is usual. */
+const LONGEST_SLIDE_MS = 1400;
+/** The end of a slide moves by less than a pixel in a frame. */
+const EASING_MS = 150;
 const FOCUS_RING = 8;
 
 export type PixelFinding = "changed" | "same" | "restless";
+
+/** Documents that were waited for in vain. */
+const neverStill = new WeakSet<World>();
 
 export class PixelWatch {
   private constructor(
@@ -26,12 +35,26 @@ export class PixelWatch {
     private readonly before: [string, string],
   ) {}
 
-  static async start(session: Session, main: World, canvases: Canvases): Promise<PixelWatch> {
+  static async start(session: Session, main: World, canvases: Canvases, progress: Progress): Promise<PixelWatch> {
     const { view } = await main.call("layout");
-    const earliest = await shootScreen(session);
-    // Firefox may give two pictures of one frame, in which nothing would seem to move.
-    await main.call("nextFrame");
-    return new PixelWatch(session, view.width, canvases, [earliest, await shootScreen(session)]);
+    const after = async (earlier: string): Promise<PixelWatch> => {
+      // Firefox may give two pictures of one frame, in which nothing would seem to move.
+      await main.call("nextFrame");
+      return new PixelWatch(session, view.width, canvases, [earlier, await shootScreen(session)]);
+    };
+    let watch = await after(await shootScreen(session));
+    // A chart that is still sliding into place would hide what the step does to it.
+    const patience = progress.allow(Math.min(LONGEST_SLIDE_MS, progress.remainingMs / 2));
+    while (!neverStill.has(main) && watch.isMoving) {
+      if (await patience.finishes(sleep(EASING_MS))) watch = await after(watch.before[1]);
+      else neverStill.add(main);
+    }
+    return watch;
+  }
+
+  private get isMoving(): boolean {
+    const [a, b] = this.before;
+    return a !== b && this.differences(decodePng(a), decodePng(b)).length > 0;
   }
 
   /** `at` is where the pointer acted. With `isDrawnByStep`, any difference is the step's. */

@@ -77,7 +77,7 @@ export class StepRun {
   async watchPixels(at?: Point): Promise<void> {
     const { canvases, parts } = this;
     if (!canvases) return;
-    const starting = parts.frames.main().then((main) => PixelWatch.start(parts.session, main, canvases));
+    const starting = parts.frames.main().then((main) => PixelWatch.start(parts.session, main, canvases, this.progress));
     this.pixels = { watch: await this.prepare(starting), at };
   }
 
