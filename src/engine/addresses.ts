@@ -9,7 +9,7 @@ import { allowedPath } from "./file-access.ts";
 
 const OPEN_SCHEMES = new Set(["http:", "https:", "data:", "blob:"]);
 /** No host ends like such a file. */
-const PATH = /^(\.{0,2}|~|[a-z]:)[\\/]|^[^/:]+\.(x?html?|pdf|svg)$/i;
+const PATH = /^(\.{0,2}|~|[a-z]:)[\\/]|^[^/:?#]+\.(x?html?|pdf|svg)$/i;
 const LOCAL_HOST = /^(localhost|[\w.-]+\.localhost|\d+\.\d+\.\d+\.\d+|\[[\da-f:]+\])(:\d+)?([/?#]|$)/i;
 
 export function checkUrl(address: string, settings: Settings): void {

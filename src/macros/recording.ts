@@ -22,13 +22,27 @@ const literal = (text: string): string =>
         .replace(/\\(.)|'/g, (all, char) => (char === '"' ? char : char ? all : "\\'"))}'`
     : quote(text);
 
+/** Where no word sets a row apart, as in `Order` `17`, all that stands on one side of the control must do. */
+function leadingText(phrases: string[], own: string): string {
+  const isUnfit = (phrase: string): boolean => own.includes(phrase);
+  const rest = phrases.slice(
+    Math.max(
+      0,
+      phrases.findIndex((phrase) => !isUnfit(phrase)),
+    ),
+  );
+  const end = rest.findIndex(isUnfit);
+  return rest.slice(0, end < 0 ? undefined : end).join(" ");
+}
+
 function descriptionOf({ role, name, near, item, hasTwin }: Aimed): string {
   const own = name || near || "";
   const phrases = phrasesOf(item).filter((text) => !own.includes(text));
   const holdsAnchor = (phrase: string): boolean | undefined =>
     item?.anchors.some((piece) => (item.texts.includes(phrase) ? phrase === piece : phrase.includes(piece)));
   const anchor = phrases.find((phrase) => holdsAnchor(phrase) && !phrase.endsWith("…"));
-  const row = hasTwin || own === "" ? (anchor ?? phrases[0]) : OF_A_ROW.test(role) ? anchor : undefined;
+  const row =
+    hasTwin || own === "" ? (anchor ?? leadingText(phrasesOf(item), own)) : OF_A_ROW.test(role) ? anchor : undefined;
   // A bare role would be read as CSS.
   return [role, own || !row ? quote(own) : "", row ? `in ${quote(row)}` : ""].filter(Boolean).join(" ");
 }

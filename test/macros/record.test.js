@@ -155,4 +155,9 @@ test("a name that markup splits is recorded whole, and replays on no namesake", 
   });
   expect(reply.text).toContain("Ann Smith");
   expect([reply.isError, pilot.reports]).toEqual([true, [1]]);
+  await agent.open(
+    pilot.site.page(`<table>${[17, 18].map((n) => `<tr><td>Order<td>${n}<td><button>Drop</button>`).join("")}</table>`),
+  );
+  await agent.act(click('button "Drop" in "17"'));
+  expect((await record()).script).toContain('button "Drop" in "Order 17"');
 });

@@ -4,6 +4,8 @@ import { shorten, squeeze } from "../../../core/text.ts";
 
 const TEXT_LIMIT = 200;
 const DRESSING = new Set(["b", "strong", "i", "em", "u", "mark", "span", "font", "bdi"]);
+const SEPARATOR = /[·•|–—-]/;
+const AMOUNT = /^\p{Sc}|^\d[\d.,]*\s+\p{L}/u;
 const WIDEST_UNSEEN_GAP = 2;
 
 /** Where a piece of text may run on from the one before it. */
@@ -12,12 +14,9 @@ interface Seam {
   crossed: Element[];
 }
 
-/** A number beside a word stays apart, as it may be an amount that changes. */
+/** A separator ends a name, and so does an amount such as `$4` or `3 min ago`, which may change. */
 function readsOn(before: string, space: string, after: string): boolean {
-  const [end, start] = [before.slice(-2), after.slice(0, 2)];
-  return space
-    ? /[\p{L}\p{M}]$/u.test(end) && /^\p{L}/u.test(start)
-    : /[\p{L}\p{M}\p{N}][.@_'’-]?$/u.test(end) && /^[.@_'’-]?[\p{L}\p{M}\p{N}]/u.test(start);
+  return !space || !(SEPARATOR.test(before.slice(-1)) || SEPARATOR.test(after.slice(0, 1)) || AMOUNT.test(after));
 }
 
 /** Colour and weight say nothing, since a highlight has its own too. */

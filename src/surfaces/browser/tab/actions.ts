@@ -49,11 +49,17 @@ async function deliverAndSettle(run: StepRun, send: () => Promise<unknown>): Pro
   await run.settle();
 }
 
-async function click(run: StepRun, place: Place, button: "left" | "right", count: number): Promise<void> {
+async function aimClick(run: StepRun, place: Place): Promise<Point> {
   const point = await aim(run, place, "click");
   // What a canvas draws as the pointer arrives is not the click's doing.
   if (run.seesCanvas) await run.prepare(run.parts.mouse.move(point));
   await run.watchPixels(point);
+  return point;
+}
+
+async function click(run: StepRun, place: Place, button: "left" | "right", count: number): Promise<void> {
+  const first = await aimClick(run, place);
+  const point = "key" in place && (await run.awaitRestingCanvas()) ? await aimClick(run, place) : first;
   await deliverAndSettle(run, () => run.parts.mouse.click(point, button, count));
 }
 

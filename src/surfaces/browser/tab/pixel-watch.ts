@@ -29,31 +29,35 @@ const neverStill = new WeakSet<World>();
 export class PixelWatch {
   private constructor(
     private readonly session: Session,
+    private readonly main: World,
     private readonly screenWidth: number,
     readonly canvases: Canvases,
     /** Two pictures from before the input, whose difference is the canvas's own motion. */
     private readonly before: [string, string],
   ) {}
 
-  static async start(session: Session, main: World, canvases: Canvases, progress: Progress): Promise<PixelWatch> {
+  static async start(session: Session, main: World, canvases: Canvases): Promise<PixelWatch> {
     const { view } = await main.call("layout");
-    const after = async (earlier: string): Promise<PixelWatch> => {
-      // Firefox may give two pictures of one frame, in which nothing would seem to move.
-      await main.call("nextFrame");
-      return new PixelWatch(session, view.width, canvases, [earlier, await shootScreen(session)]);
-    };
-    let watch = await after(await shootScreen(session));
-    // A chart that is still sliding into place would hide what the step does to it.
-    const patience = progress.allow(Math.min(LONGEST_SLIDE_MS, progress.remainingMs / 2));
-    while (!neverStill.has(main) && watch.isMoving) {
-      if (await patience.finishes(sleep(EASING_MS))) watch = await after(watch.before[1]);
-      else neverStill.add(main);
-    }
-    return watch;
+    const earliest = await shootScreen(session);
+    // Firefox may give two pictures of one frame, in which nothing would seem to move.
+    await main.call("nextFrame");
+    return new PixelWatch(session, main, view.width, canvases, [earliest, await shootScreen(session)]);
   }
 
-  private get isMoving(): boolean {
-    const [a, b] = this.before;
+  /** A chart that is still sliding into place would hide what a step does to it. Says whether time has passed. */
+  async awaitRest(progress: Progress): Promise<boolean> {
+    if (neverStill.has(this.main) || !this.moves(...this.before)) return false;
+    const patience = progress.allow(Math.min(LONGEST_SLIDE_MS, progress.remainingMs / 2));
+    for (let [, last] = this.before; await patience.finishes(sleep(EASING_MS)); ) {
+      const next = await shootScreen(this.session);
+      if (!this.moves(last, next)) return true;
+      last = next;
+    }
+    neverStill.add(this.main);
+    return true;
+  }
+
+  private moves(a: string, b: string): boolean {
     return a !== b && this.differences(decodePng(a), decodePng(b)).length > 0;
   }
 

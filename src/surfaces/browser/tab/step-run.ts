@@ -1,5 +1,5 @@
 import { Cancelled, DeadlinePassed, DeliveryUnknown, HandeyeError, messageOf } from "../../../core/errors.ts";
-import type { Point } from "../../../core/geometry.ts";
+import { encloses, type Point } from "../../../core/geometry.ts";
 import { type Progress, SETTLE_CAP_MS } from "../../../core/progress.ts";
 import type { Receipt } from "../../../core/surface.ts";
 import type { Canvases, InputKind, WatchReport } from "../../../page/agent/act/watch.ts";
@@ -51,6 +51,7 @@ export class StepRun {
     const { parts } = this;
     this.stopWatching();
     this.actor = actor;
+    this.canvases = undefined;
     const around = actor.lineage.slice(1);
     for (const world of actor.lineage) this.log.frames.add(world.frameId);
     const bystanders =
@@ -77,8 +78,16 @@ export class StepRun {
   async watchPixels(at?: Point): Promise<void> {
     const { canvases, parts } = this;
     if (!canvases) return;
-    const starting = parts.frames.main().then((main) => PixelWatch.start(parts.session, main, canvases, this.progress));
+    const starting = parts.frames.main().then((main) => PixelWatch.start(parts.session, main, canvases));
     this.pixels = { watch: await this.prepare(starting), at };
+  }
+
+  /** Input on the canvas itself may be a move in a game, and is never delayed. Says whether time has passed. */
+  async awaitRestingCanvas(): Promise<boolean> {
+    const { watch, at } = this.pixels ?? {};
+    if (!watch || !at || watch.canvases.boxes.some((box) => encloses(box, { ...at, width: 0, height: 0 })))
+      return false;
+    return this.prepare(watch.awaitRest(this.progress));
   }
 
   /**
