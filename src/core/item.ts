@@ -2,7 +2,7 @@
 export interface Item {
   /** Its pieces of text, in order. */
   texts: string[];
-  /** The same as a reader sees them, where markup splits a name. */
+  /** The same as a reader sees them, where markup splits a name. Read only for a step, or with `keepsRecords`. */
   phrases?: string[];
   /** Those pieces that hold a word and that no neighbouring item has. */
   anchors: string[];

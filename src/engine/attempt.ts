@@ -76,8 +76,8 @@ export class Attempt {
     if (resolved.words) this.notes.push(`${quote(resolved.words, 80)} was taken to mean ${labelOf(resolved)}`);
     if (resolved.rowWords)
       this.notes.push(`the row ${quote(resolved.rowWords, 80)} was taken to mean ${labelInContext(resolved)}`);
-    this.meant.on ??= this.aimed(resolved);
     const node = await confirm(this.target, resolved, this.progress);
+    this.meant.on ??= this.aimed(resolved, node);
     if (!mayBeDisabled && hasState(node, "disabled"))
       throw new HandeyeError("it is disabled; do first what it is waiting for");
     return { ...node, key: resolved.key, words: resolved.words };
@@ -97,7 +97,9 @@ export class Attempt {
     return place;
   }
 
-  aimed({ key, role, name, item, near }: Meaning): Aimed {
+  /** `confirmed` has its row read more closely than a snapshot does. */
+  aimed({ key, role, name, item: seen, near }: Meaning, confirmed: UiNode): Aimed {
+    const item = confirmed.item?.phrases ? confirmed.item : seen;
     const { ids, lastLook } = this.target;
     const meaning = { key, role, name, item, near };
     const isAlike = (other: Meaning | undefined): boolean =>

@@ -27,8 +27,7 @@ const drag: Run = async (attempt, step) => {
   const [, x, y] = /^\s*(-?[\d.]+)\s*,\s*(-?[\d.]+)\s*$/.exec(step.to as string) ?? [];
   const { target, progress } = attempt;
   const end = x ? undefined : await resolve(target, step.to as string, "point", progress);
-  if (end) await confirm(target, end, progress);
-  attempt.meant.to = end && attempt.aimed(end);
+  attempt.meant.to = end && attempt.aimed(end, await confirm(target, end, progress));
   const to = end ? { key: end.key } : attempt.pointOfPicture({ x: Number(x), y: Number(y) });
   return judgeEffects(await attempt.perform({ do: "drag", at: await attempt.place(step), to }));
 };

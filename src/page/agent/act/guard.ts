@@ -20,7 +20,7 @@ const TAKING_EVENTS = ["copy", "cut", "dragstart"];
 const KEY_EVENTS = "keydown keypress keyup beforeinput input change".split(" ");
 
 export function readNode(element: Element): UiNode {
-  return publish([draftOf(element)])[0] as UiNode;
+  return publish([draftOf(element)], { keepsRecords: true })[0] as UiNode;
 }
 
 export interface GuardReport {

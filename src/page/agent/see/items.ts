@@ -113,8 +113,8 @@ function valuesIn(box: Element): string[] {
   return namingFieldsIn(box).flatMap((field) => shorten(unedited(field, field.value), TEXT_LIMIT) || []);
 }
 
-function piecesIn(box: Element): Pieces {
-  const pieces = new Pieces();
+function piecesIn(box: Element, wantsPhrases = false): Pieces {
+  const pieces = new Pieces(wantsPhrases);
   collectTexts(box, pieces);
   return pieces;
 }
@@ -138,6 +138,8 @@ export class ItemReader {
   private readonly pieces = new Map<Element, Pieces>();
   private readonly wholeTexts = new Map<Element, string>();
   private readonly items = new Map<Element, Item>();
+
+  constructor(private readonly wantsPhrases = false) {}
 
   read(box: Element): Item {
     let item = this.items.get(box);
@@ -178,7 +180,7 @@ export class ItemReader {
   private piecesOf(box: Element): Pieces {
     let pieces = this.pieces.get(box);
     if (!pieces) {
-      pieces = piecesIn(box);
+      pieces = piecesIn(box, this.wantsPhrases);
       if (pieces.texts.length > MAX_TEXTS) pieces.texts.length = SECTION_TEXTS;
       this.pieces.set(box, pieces);
     }

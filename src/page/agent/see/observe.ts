@@ -122,8 +122,8 @@ function lookWithin(root: Element): Look {
 
 export function publish(
   drafts: Draft[],
-  scope: Pick<Scope, "find" | "bounds"> = {},
-  items = new ItemReader(),
+  scope: Pick<Scope, "find" | "bounds" | "keepsRecords"> = {},
+  items = new ItemReader(scope.keepsRecords),
 ): PageNode[] {
   return drafts.map(({ source, itemBox, children, ...node }) => {
     const published: PageNode = node;

@@ -33,12 +33,15 @@ function isSetApart(element: Element): boolean {
 /** Gathers pieces of text, in the order of the document. */
 export class Pieces {
   readonly texts: string[] = [];
-  private readonly seams = new Map<number, Seam>();
+  private readonly seams: Seam[] = [];
   private open?: Seam;
+
+  /** Joining them is too dear for every row of a snapshot. */
+  constructor(private readonly wantsPhrases = false) {}
 
   /** The start or end of an element. */
   cross(element: Element): void {
-    if (DRESSING.has(element.localName)) this.open?.crossed.push(element);
+    if (this.open && DRESSING.has(element.localName)) this.open.crossed.push(element);
     else this.open = undefined;
   }
 
@@ -47,16 +50,17 @@ export class Pieces {
     if (open && /^\s/.test(raw)) open.space = " ";
     const text = squeeze(raw);
     if (!text) return;
-    if (open) this.seams.set(texts.length, open);
+    if (open) this.seams[texts.length] = open;
     texts.push(shorten(text, TEXT_LIMIT));
-    this.open = { space: /\s/.test(raw.slice(-1)) ? " " : "", crossed: [] };
+    if (this.wantsPhrases) this.open = { space: /\s/.test(raw.slice(-1)) ? " " : "", crossed: [] };
   }
 
   /** The pieces as a reader joins them, if any run on. */
   get phrases(): string[] | undefined {
+    if (this.seams.length === 0) return undefined;
     const phrases: string[] = [];
     for (const [at, text] of this.texts.entries()) {
-      const seam = this.seams.get(at);
+      const seam = this.seams[at];
       const runsOn = seam && readsOn(phrases.at(-1) ?? "", seam.space, text) && !seam.crossed.some(isSetApart);
       phrases.push(runsOn ? shorten(phrases.pop() + seam.space + text, TEXT_LIMIT) : text);
     }

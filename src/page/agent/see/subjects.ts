@@ -40,7 +40,7 @@ function siblingsOf(control: Element, side: "previousSibling" | "nextSibling"): 
 }
 
 function piecesOf(nodes: Node[]): Pieces {
-  const pieces = new Pieces();
+  const pieces = new Pieces(true);
   for (const node of nodes) {
     if (node instanceof Text) pieces.add(node.data);
     if (!isElement(node)) continue;
