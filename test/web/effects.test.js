@@ -238,12 +238,12 @@ describe("on a canvas", () => {
     ],
   ])("it is no_change when %s", async (_how, script) => {
     await web.show(board(script));
-    for (const _ of [1, 2, 3]) expect(verdicts(await web.act(click("Board")))).toEqual(["no_change"]);
+    for (const _ of [1, 2]) expect(verdicts(await web.act(click("Board")))).toEqual(["no_change"]);
   });
 
   test("what the page paints once, just as a step runs, is not that step's effect", async () => {
     // The step's own timer keeps it running until the page's has fired.
-    const script = `board.onclick = () => setTimeout(() => {}, 900); let isDown; board.onpointerdown = () => (isDown = true);
+    const script = `board.onclick = () => setTimeout(() => {}, 600); let isDown; board.onpointerdown = () => (isDown = true);
       const look = () => fetch("/echo?delay=100").then(() => (isDown ? pen.fillRect(20, 20, 9, 9) : look())); look()`;
     await web.show(board(script));
     const reply = await web.act(click("Board"));

@@ -22,6 +22,8 @@ export interface LoggedRequest extends RequestEntry {
   isRedirect?: boolean;
 }
 
+type WireHeaders = Pick<LoggedRequest, "requestHeaders" | "responseHeaders">;
+
 const lowerCased = (headers: Headers): Headers =>
   Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), String(value)]));
 
@@ -37,7 +39,7 @@ function asBody({ body, base64Encoded }: { body: string; base64Encoded?: boolean
 export class RequestLog extends BoundedLog<LoggedRequest> {
   private readonly latest = new Map<string, LoggedRequest>();
   /** The headers as they were on the wire come in events of their own, which may be the first to arrive. */
-  private readonly early = new Map<string, Headers>();
+  private readonly early = new Map<string, WireHeaders>();
   private count = 0;
 
   constructor(private readonly hooks: Record<"onStart" | "onFailure", (request: LoggedRequest) => void>) {
@@ -58,14 +60,11 @@ export class RequestLog extends BoundedLog<LoggedRequest> {
       entry.sentBody = request.postData ?? (request.hasPostData || undefined);
     });
     session.on("Network.requestWillBeSentExtraInfo", ({ requestId, headers }) => {
-      const entry = this.latest.get(requestId);
-      if (entry) Object.assign(entry.requestHeaders, lowerCased(headers));
-      else this.early.set(requestId, lowerCased(headers));
-      if (this.early.size > EARLY_HEADERS_KEPT) this.early.clear();
+      Object.assign(this.headersOf(requestId).requestHeaders, lowerCased(headers));
     });
     session.on("Network.responseReceivedExtraInfo", ({ requestId, headers, statusCode }) => {
-      const entry = this.latest.get(requestId);
-      if (entry && (statusCode < 300 || statusCode >= 400)) Object.assign(entry.responseHeaders, lowerCased(headers));
+      if (statusCode < 300 || statusCode >= 400)
+        Object.assign(this.headersOf(requestId).responseHeaders, lowerCased(headers));
     });
     session.on("Network.responseReceived", ({ requestId, response }) => {
       const entry = this.latest.get(requestId);
@@ -117,6 +116,15 @@ export class RequestLog extends BoundedLog<LoggedRequest> {
     };
   }
 
+  private headersOf(requestId: string): WireHeaders {
+    const known = this.latest.get(requestId) ?? this.early.get(requestId);
+    if (known) return known;
+    if (this.early.size >= EARLY_HEADERS_KEPT) this.early.clear();
+    const headers = { requestHeaders: {}, responseHeaders: {} };
+    this.early.set(requestId, headers);
+    return headers;
+  }
+
   private followSockets(session: Session): void {
     const now = (): number => Date.now() / 1000;
     session.on(
@@ -154,8 +162,7 @@ export class RequestLog extends BoundedLog<LoggedRequest> {
       session,
       requestId,
       startedAt,
-      requestHeaders: this.early.get(requestId) ?? {},
-      responseHeaders: {},
+      ...(this.early.get(requestId) ?? { requestHeaders: {}, responseHeaders: {} }),
     };
     this.early.delete(requestId);
     this.latest.set(requestId, entry);
