@@ -18,7 +18,8 @@ export default defineConfig({
     // that for a frozen page, so on a shared runner of unknown speed the files run in turn.
     maxWorkers: process.env.CI ? 1 : 3,
     projects: [
-      project("own", { include: ["test/**/*.test.js"] }),
+      // Each file's state is in processes and folders of its own, so a worker may keep its modules.
+      project("own", { include: ["test/**/*.test.js"], isolate: false }),
       throughExtension("chrome"),
       throughExtension("firefox"),
     ],
