@@ -8,8 +8,9 @@ import { quote } from "../core/text.ts";
 import { allowedPath } from "./file-access.ts";
 
 const OPEN_SCHEMES = new Set(["http:", "https:", "data:", "blob:"]);
-/** No host ends like such a file. */
-const PATH = /^(\.{0,2}|~|[a-z]:)[\\/]|^[^/:?#]+\.(x?html?|pdf|svg)$/i;
+const PATH = /^(\.{0,2}|~|[a-z]:)[\\/]/i;
+/** No host ends like such a file. A query or a place in it may follow. */
+const DOCUMENT = /^(.+?\.(?:x?html?|pdf|svg))([?#].*)?$/i;
 const LOCAL_HOST = /^(localhost|[\w.-]+\.localhost|\d+\.\d+\.\d+\.\d+|\[[\da-f:]+\])(:\d+)?([/?#]|$)/i;
 
 export function checkUrl(address: string, settings: Settings): void {
@@ -35,7 +36,9 @@ export function checkUrl(address: string, settings: Settings): void {
 export function allowedUrl(typed: string, settings: Settings): string {
   const text = typed.trim();
   let address = text;
-  if (PATH.test(text)) address = pathToFileURL(allowedPath(text, settings)).href;
+  const [, file, suffix = ""] = DOCUMENT.exec(text) ?? [];
+  if (PATH.test(text) || (file && !/[/:?#]/.test(file)))
+    address = pathToFileURL(allowedPath(file ?? text, settings)).href + suffix;
   else if (LOCAL_HOST.test(text)) address = `http://${text}`;
   else if (
     /^[^\s/:]+\.[^\s/:]+(:\d+)?([/?#]|$)|^(?!(javascript|data|about|tel|sms|mailto):)[\w-]+:\d+([/?#]|$)/i.test(text)

@@ -24,15 +24,12 @@ const literal = (text: string): string =>
 
 /** Where no word sets a row apart, as in `Order` `17`, all that stands on one side of the control must do. */
 function leadingText(phrases: string[], own: string): string {
-  const isUnfit = (phrase: string): boolean => own.includes(phrase);
-  const rest = phrases.slice(
-    Math.max(
-      0,
-      phrases.findIndex((phrase) => !isUnfit(phrase)),
-    ),
-  );
-  const end = rest.findIndex(isUnfit);
-  return rest.slice(0, end < 0 ? undefined : end).join(" ");
+  const side: string[] = [];
+  for (const phrase of phrases) {
+    if (!own.includes(phrase)) side.push(phrase);
+    else if (side.length > 0) break;
+  }
+  return side.join(" ");
 }
 
 function descriptionOf({ role, name, near, item, hasTwin }: Aimed): string {

@@ -96,7 +96,9 @@ describe("file: URLs", () => {
       `<p>Local</p><iframe src="../canary.html"></iframe><a href="../canary.html">Out</a>`,
     );
 
-    const replies = [await web.open("my page.html")];
+    for (const suffix of ["", "?a=1#top"])
+      expect((await web.open(`my page.html${suffix}`)).text).toContain(`/my%20page.html${suffix}`);
+    const replies = [await web.open("./my page.html")];
     expect(replies[0].text).toContain('"Local"');
     replies.push(await web.act(click("Out")), await web.call("snapshot"));
     expect(replies[1].isError).toBe(true);

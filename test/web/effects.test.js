@@ -109,13 +109,29 @@ describe("what a field does as it is left", () => {
 
   const clampsLater = `onblur="setTimeout(() => (value = 10), 400)"`;
 
-  test("one that a timer alters after a click holds back the next button, once", async () => {
-    await web.show(orderForm(clampsLater, `<button type="button" onclick="fetch('/echo')">More</button>`));
-    const reply = await web.act(type("Entry", "60"), click("More"), click("Send"));
+  const postLink = `<a href="#" onclick="report(entry.value); return false">Post</a>`;
+
+  test.each([
+    ["More", "Send"],
+    ["More", "Post"],
+    ["Gift", "Send"],
+  ])("one that a timer alters after a click on %s holds back %s, once", async (first, sender) => {
+    await web.show(orderForm(clampsLater, `<button type="button" onclick="fetch('/echo')">More</button>${postLink}`));
+    const reply = await web.act(type("Entry", "60"), click(first), click(sender));
     expect(verdicts(reply), reply.text).toEqual(["matched", "changed", "no_match"]);
     expect(web.reports).toEqual([]);
-    expect(verdicts(await web.act(click("Send")))).toEqual(["changed"]);
+    expect(verdicts(await web.act(click(sender)))).toEqual(["changed"]);
+    expect(web.reports).toEqual(["10"]);
   });
+
+  test.each([postLink, `<div onclick="report(entry.value)">Post</div>`])(
+    "%s is held back as a button is",
+    async (sender) => {
+      await web.show(orderForm(`onblur="value = 10"`, sender));
+      expect(verdicts(await web.act(type("Entry", "60"), click("Post")))).toEqual(["matched", "no_match"]);
+      expect(web.reports).toEqual([]);
+    },
+  );
 
   test.each([
     ["before", "report(entry.value)", "changed", "60"],
@@ -151,6 +167,18 @@ describe("what a field does as it is left", () => {
       `onblur="setTimeout(() => (value = ''), 300)"`,
       "5",
       `<button type="button" onclick="out.append('No. ' + entry.value)">Other</button>`,
+    ],
+    ...["''", "'Oslo'"].map((left) => [
+      `a link fills it, after it became ${left}`,
+      `value="Oslo" onblur="value = ${left}"`,
+      "101",
+      `<a href="#" onclick="entry.value = '10115 Berlin'">Other</a>`,
+    ]),
+    [
+      "the first suggestion is put in",
+      `onblur="value = 'Berlin'"`,
+      "101",
+      `<div onclick="out.append(1)">Other Berlin</div>`,
     ],
     ["a suggestion fills it", `onblur="value = ''"`, "x", `<div onclick="entry.value = 'Paris'">Other</div>`],
   ])("the batch goes on where %s", async (_, handler, text, other) => {
@@ -209,6 +237,11 @@ describe("on a canvas", () => {
     ["a key draws", "onkeydown = () => pen.fillRect(20, 20, 9, 9)", press("x")],
     ["a loop shows the result", `${loop("pen.fillText(n, 20, 20)")} board.onclick = () => n++`, click("Board")],
     [
+      "a loop of timers shows it",
+      `let n = 0; (function draw() { n && pen.fillRect(20, 20, 9, 9); setTimeout(draw, 150) })(); go.onclick = () => n++`,
+      click("Go"),
+    ],
+    [
       "the result is beside something that moves",
       `${loop("pen.fillText(n, 20, 20); pen.fillRect(500, 150 + Math.sin(time / 99) * 30, 9, 9)")} go.onclick = () => n++`,
       click("Go"),
@@ -238,7 +271,22 @@ describe("on a canvas", () => {
     ],
   ])("it is no_change when %s", async (_how, script) => {
     await web.show(board(script));
-    for (const _ of [1, 2]) expect(verdicts(await web.act(click("Board")))).toEqual(["no_change"]);
+    for (const _ of [1, 2, 3]) expect(verdicts(await web.act(click("Board")))).toEqual(["no_change"]);
+  });
+
+  test("what a slow timer paints after a click is a doubt", async () => {
+    // Not in the very next round, which may fall into the step itself.
+    const script = `let due; go.onclick = () => (due = Date.now() + 750);
+      setInterval(() => Date.now() > due && pen.fillRect(20, 20, 9, 9), 250); setInterval(() => {}, 1000)`;
+    await web.show(board(script));
+    expect((await web.act(click("Go"))).text).toMatch(/no_change.*a canvas changed a moment later/s);
+  });
+
+  test("a button that has moved during the wait for a canvas is aimed at again", async () => {
+    const script = `${loop("pen.fillRect(n++ % 600, 9, 30, 30)")} go.onclick = () => report("go");
+      addEventListener("mousemove", () => setTimeout(() => (go.style.marginLeft = "200px"), 700), { once: true })`;
+    expect(await verdictOf(board(script), click("Go"))).toBe("changed");
+    expect(web.reports).toEqual(["go"]);
   });
 
   test("what the page paints once, just as a step runs, is not that step's effect", async () => {

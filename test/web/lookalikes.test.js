@@ -67,6 +67,22 @@ test("a whole row beats a part of one, and a part is named", async () => {
   expect((await web.act(click('button "Delete" in "Ann"'))).text).toContain("fits several");
 });
 
+test("a link is a name or a command of its own, and a finder names a near miss", async () => {
+  const row = (html, at) => `<tr><td>${html}<td><button onclick="report(${at})">Delete</button>`;
+  const rows = [
+    "<a href=#>Budget</a> Draft",
+    "Invoice <a href=#>INV-17</a>",
+    "Ann <a href=#>Follow</a>",
+    "Mary <b>Jo</b>",
+  ];
+  await web.show(`<table>${rows.map(row).join("")}</table>`);
+  const script = `for (const name of ["Budget", "INV-17", "Ann", "Jo"])
+    uiv.page.click(uiv.$('button "Delete" in "' + name + '"', { timeout: 0.1 }))`;
+  const { text } = await web.call("run_macro", { script });
+  expect(web.reports, text).toEqual([0, 1, 2]);
+  expect(text).toMatch(/a part of its name or row is not enough: .*Mary/);
+});
+
 test("a lost decimal comma is another amount", async () => {
   await web.show(`<input type="number" aria-label="Sum">`);
   expect(verdicts(await web.act(type("Sum", "12,50")))).toEqual(["no_match"]);

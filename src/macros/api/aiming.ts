@@ -14,7 +14,7 @@ import { type Found, middleOf } from "../matches.ts";
 import type { Session } from "../session.ts";
 import { mappingOf, type Scope, scopeOf } from "../stage.ts";
 import type { GivenElement, GivenMatch } from "./call.ts";
-import { foundOf, locate, measure, parseLocator, type Search, targetFor } from "./locating.ts";
+import { awaitFit, foundOf, measure, parseLocator, targetFor } from "./locating.ts";
 
 const POINT_MARK = 6;
 
@@ -52,13 +52,8 @@ export async function aimAt(session: Session, given: GivenElement, purpose: Purp
   const locator = parseLocator(given);
   const target = targetFor(session, locator);
   const label = "description" in locator ? given.replace(/\p{Cc}/gu, " ") : quote(given, 100);
-  const search: Search = { purpose, limit: 1, isBrief: true };
-  const [located] = await session.poll(
-    target,
-    {},
-    () => `nothing visible fitted ${label}${search.nearMisses ?? ""}`,
-    (progress) => locate(session, target, locator, search, progress),
-  );
+  const search = { purpose, limit: 1, isBrief: true };
+  const [located] = await awaitFit(session, target, locator, search, { missing: `nothing visible fitted ${label}` });
   return { target, label, found: located && foundOf(target, label, located) };
 }
 

@@ -8,7 +8,7 @@ import { matchAt } from "../matches.ts";
 import type { Session } from "../session.ts";
 import { scopeOf } from "../stage.ts";
 import { type Api, define, name, options, regExp, text, waiting } from "./call.ts";
-import { fieldsOf, foundOf, type Locator, locate, parseLocator, targetFor } from "./locating.ts";
+import { awaitFit, fieldsOf, foundOf, type Locator, parseLocator, targetFor } from "./locating.ts";
 
 const MOST_MATCHES = 10_000;
 
@@ -48,11 +48,8 @@ async function find(
   const holds = conditionsOf(given);
   const limit = wantsAll ? MOST_MATCHES + 1 : 1;
   const search = { purpose: "read", holds, includesHidden: given.includeHidden, limit } as const;
-  const missing = (): string =>
-    `nothing ${given.includeHidden ? "" : "visible "}fitted ${label}${holds.length > 0 ? " with that text" : ""}`;
-  const located = await session.poll(target, given, missing, (progress) =>
-    locate(session, target, locator, search, progress),
-  );
+  const missing = `nothing ${given.includeHidden ? "" : "visible "}fitted ${label}${holds.length > 0 ? " with that text" : ""}`;
+  const located = await awaitFit(session, target, locator, search, { ...given, missing });
   if (located.length > MOST_MATCHES)
     throw new HandeyeError(`more than ${MOST_MATCHES} elements fit ${label}; narrow it`);
   const { matches } = session.shared;

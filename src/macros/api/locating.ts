@@ -1,4 +1,4 @@
-/** Turns a locator into elements, at one moment. */
+/** Turns a locator into elements. */
 
 import { HandeyeError } from "../../core/errors.ts";
 import { flatten, hasState, type UiNode } from "../../core/node.ts";
@@ -11,15 +11,19 @@ import { isPixelKey } from "../../engine/pixel-layer.ts";
 import { listCandidates, matchesFor } from "../../engine/resolve.ts";
 import type { Target } from "../../engine/target.ts";
 import type { Found } from "../matches.ts";
-import type { Session } from "../session.ts";
+import type { Session, WaitOptions } from "../session.ts";
 import { scriptingOf } from "../stage.ts";
 
 export type Locator = { selector: Selector } | { description: Description } | { ref: number };
 
-export interface Search extends Omit<Query, "selector"> {
+interface Search extends Omit<Query, "selector"> {
   purpose: Purpose;
-  /** Set by the search: what fitted only in part, in words to follow an error. */
-  nearMisses?: string;
+}
+
+interface Fits<T> {
+  found: T[];
+  /** What fitted only in part. */
+  nearMisses?: UiNode[];
 }
 
 /** No CSS has a quoted text outside brackets. */
@@ -81,15 +85,12 @@ async function described(
   description: Description,
   search: Search,
   progress: Progress,
-): Promise<UiNode[]> {
+): Promise<Fits<UiNode>> {
   const { best } = await matchesFor(target, description, search.purpose, progress);
   const nodes = best.filter((node) => !fitsOnlyInPart(node, description.name) && isInRow(node, description.context));
-  search.nearMisses =
-    nodes.length < best.length
-      ? ` (a part of its name or row is not enough: ${listCandidates(target, best)})`
-      : undefined;
+  if (nodes.length === 0) return { found: [], nearMisses: best };
   if (search.limit > 1 || nodes.length < 2 || (await leadToOnePlace(target, nodes, progress)))
-    return nodes.slice(0, search.limit);
+    return { found: nodes.slice(0, search.limit) };
   throw new HandeyeError(
     `it fits several: ${listCandidates(target, nodes)}; add its row, as in 'button "Delete" in "Alice"'`,
   );
@@ -104,31 +105,52 @@ function holdsAll({ name, value = "" }: UiNode, { holds = [] }: Search): boolean
   );
 }
 
-export async function locate(
+async function locate(
   session: Session,
   target: Target,
   locator: Locator,
   search: Search,
   progress: Progress,
-): Promise<Located[]> {
+): Promise<Fits<Located>> {
   if ("selector" in locator) {
     const { selector } = locator;
     target.checkAllowed();
     if (session.isAgents && "value" in selector && PROBES_VALUE.test(selector.value))
       await requireNoSecret(target, "a selector on value", progress);
-    return scriptingOf(target).locate({ ...search, selector }, progress);
+    return { found: await scriptingOf(target).locate({ ...search, selector }, progress) };
   }
   const meaning = "ref" in locator ? target.ids.meaningOf(locator.ref) : undefined;
   if ("ref" in locator && !meaning)
     throw new HandeyeError(`there is no [${locator.ref}] now; take its number from uiv.snapshot()`);
-  const nodes = "ref" in locator ? [meaning as UiNode] : await described(target, locator.description, search, progress);
+  const { found, nearMisses }: Fits<UiNode> =
+    "ref" in locator ? { found: [meaning as UiNode] } : await described(target, locator.description, search, progress);
   const nowhere = { x: 0, y: 0, width: 0, height: 0 };
-  const located = nodes.map(async (node): Promise<Located> => {
+  const located = found.map(async (node): Promise<Located> => {
     const measured = search.isBrief ? undefined : await measure(target, node.key as string, progress, false);
     // The number must keep its meaning, so that an element which has turned into another is refused.
     return { ...measured, box: measured?.box ?? nowhere, node: { ...measured?.node, ...node } };
   });
-  return (await Promise.all(located)).filter(({ node }) => holdsAll(node, search));
+  return { found: (await Promise.all(located)).filter(({ node }) => holdsAll(node, search)), nearMisses };
+}
+
+/** Looks until the locator fits. `missing` says in an error what did not. */
+export function awaitFit(
+  session: Session,
+  target: Target,
+  locator: Locator,
+  search: Search,
+  { missing, ...options }: WaitOptions & { missing: string },
+): Promise<Located[]> {
+  let nearMisses: UiNode[] | undefined;
+  const complaint = (): string =>
+    nearMisses?.length
+      ? `${missing} (a part of its name or row is not enough: ${listCandidates(target, nearMisses)})`
+      : missing;
+  return session.poll(target, options, complaint, async (progress) => {
+    const fits = await locate(session, target, locator, search, progress);
+    nearMisses = fits.nearMisses;
+    return fits.found;
+  });
 }
 
 export function foundOf(target: Target, label: string, { node, box }: Located): Found {

@@ -44,6 +44,13 @@ function follow(mark: Mark, delay: number, repeats: boolean): () => void {
   return () => {};
 }
 
+/** The delays of running timers, by their ids. Faster ones have had their turn by the time that a step is judged. */
+const slowTimers = new Map<unknown, number>();
+
+export function timerDelays(): number[] {
+  return [...new Set(slowTimers.values())];
+}
+
 type Releases = Map<unknown, () => void>;
 
 function wrapScheduler(name: string, releases: Releases, delayOf: (args: unknown[]) => number): void {
@@ -53,12 +60,15 @@ function wrapScheduler(name: string, releases: Releases, delayOf: (args: unknown
     const delay = delayOf(args);
     let mark = markAfter(currentMark(), delay);
     if (repeats) mark.isInterval = true;
+    const isSlow = delay >= SLOW_TIMER_MS && delay <= LONGEST_TIMER_MS;
     precede(args, () => {
       enter(mark);
       end(releases, id);
       if (repeats) mark = { laps: lapAfter(mark, delay), waitedMs: 0 };
+      else if (isSlow) slowTimers.delete(id);
     });
     const id = proceed();
+    if (isSlow) slowTimers.set(id, delay);
     if (watchOf(mark)) releases.set(id, follow(mark, delay, repeats));
     return id;
   });
@@ -69,9 +79,10 @@ function end(releases: Releases, id: unknown): void {
   releases.delete(id);
 }
 
-function wrapCanceller(name: string, releases: Releases): void {
+function wrapCanceller(name: string, releases: Releases, delays?: typeof slowTimers): void {
   wrapMethod(globalThis, name, (proceed, [id]) => {
     end(releases, id);
+    delays?.delete(id);
     return proceed();
   });
 }
@@ -81,8 +92,8 @@ export function followTimers(): void {
   const delayArgument = (args: unknown[]): number => Math.max(0, Number(args[1]) || 0);
   wrapScheduler("setTimeout", timers, delayArgument);
   wrapScheduler("setInterval", timers, delayArgument);
-  wrapCanceller("clearTimeout", timers);
-  wrapCanceller("clearInterval", timers);
+  wrapCanceller("clearTimeout", timers, slowTimers);
+  wrapCanceller("clearInterval", timers, slowTimers);
 
   const frames: Releases = new Map();
   wrapScheduler("requestAnimationFrame", frames, () => FRAME_MS);

@@ -1,6 +1,6 @@
 /** The page's half of a drag, once the load is over its drop place. */
 
-import { centreOf, encloses, intersect, type Point } from "../../../core/geometry.ts";
+import { centreOf, holdsPoint, intersect, type Point } from "../../../core/geometry.ts";
 import { allAnimations, animationsEnd, endingSoon } from "../animations.ts";
 import { within } from "../clock.ts";
 import { boxOf, viewport } from "../dom.ts";
@@ -15,7 +15,7 @@ const LONGEST_HOVER_MS = 1500;
 /** The middle of a drop place. What is being dragged lies over it, so a cover is no obstacle. */
 export async function aimDrop(key: string): Promise<Point> {
   const element = elementOf(key);
-  if (!encloses(viewport(), { ...centreOf(boxOf(element)), width: 0, height: 0 })) await bringIntoView(element, false);
+  if (!holdsPoint(viewport(), centreOf(boxOf(element)))) await bringIntoView(element, false);
   return centreOf(intersect(boxOf(element), viewport()));
 }
 

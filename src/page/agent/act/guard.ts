@@ -60,8 +60,7 @@ export class Guard {
   }
 
   private objectionToEntry(held: "form" | "click", sender: Element): string | undefined {
-    const alteration = this.lastEntry?.alteration;
-    const words = alteration?.isGrave ? alteration.words : takeLateAlteration(sender);
+    const words = this.lastEntry?.lossSentBy(sender) ?? takeLateAlteration(sender);
     return words && `${words}, so the ${held} was held back; type what the field keeps, or repeat this step`;
   }
 
@@ -106,7 +105,7 @@ export class Guard {
     if (now.item && !isSameItem(this.pointer?.expected?.item, now.item)) {
       return `the press turned it into ${labelInContext(now)}, so the click was held back`;
     }
-    const objection = now.role === "button" && this.objectionToEntry("click", target);
+    const objection = this.objectionToEntry("click", target);
     if (objection) return objection;
     const box = boxOf(target);
     const hasMoved = box.width > 0 && JSON.stringify(box) !== this.boxAtPress;

@@ -16,6 +16,7 @@ const MASK = /[*•●]{2}/;
 const CHOICE = '[role="option"], [role="listbox"]';
 /** Such a control is there to change or drop the text. */
 const EDITING_NAME = /^[-+−×✕]$|\b(cancel|clear|close|reset|discard|(in|de)cre(ase|ment))\b/i;
+const LEADS_ELSEWHERE = '[href]:not([href=""], [href="#"], [href="#!"], [href^="javascript:" i])';
 
 export interface Alteration {
   words: string;
@@ -25,17 +26,29 @@ export interface Alteration {
 
 let lastTyped: Element | undefined;
 let late: { field: TextField; text: string; words: string } | undefined;
+const textsBeforeTyping = new WeakMap<Element, string>();
 
 export function noteTypingInto(field: Element): void {
   lastTyped = field;
+  if (isTextField(field)) textsBeforeTyping.set(field, field.value);
   if (late?.field === field) late = undefined;
+}
+
+function maySend(sender: Element, field: TextField): boolean {
+  if (sender instanceof HTMLFormElement) return true;
+  const { role, name } = draftOf(sender);
+  if (role === "button") return true;
+  // A field with suggestions may be emptied as it is left, be put back, or take a suggestion's text.
+  const maySuggest = field.value === textsBeforeTyping.get(field) || fold(name).includes(fold(field.value));
+  return /^(link|clickable)$/.test(role) && !sender.matches(LEADS_ELSEWHERE) && !maySuggest;
 }
 
 /** Tells, once, of a field that changed after an earlier click, if `sender` may be about to send it. */
 export function takeLateAlteration(sender: Element): string | undefined {
   if (!late) return undefined;
   const { field, text, words } = late;
-  if (field.form?.contains(sender) === false || EDITING_NAME.test(draftOf(sender).name)) return undefined;
+  if (field.form?.contains(sender) === false || !maySend(sender, field) || EDITING_NAME.test(draftOf(sender).name))
+    return undefined;
   late = undefined;
   return field.isConnected && field.value === text ? words : undefined;
 }
@@ -92,12 +105,18 @@ export class LastEntry {
     this.listening.abort();
     const { field, change } = this;
     // A step that has worked is not failed for what came after it, lest it be repeated.
-    if (change?.isLoss && this.isLate && !this.hasSentForm) late = { field, text: field.value, words: change.words };
+    if (change?.isLoss && this.timing === "late" && !this.hasSentForm)
+      late = { field, text: field.value, words: change.words };
   }
 
   get alteration(): Alteration | undefined {
     const { change } = this;
-    return change && { words: change.words, isGrave: change.isLoss && !this.isLate };
+    return change && { words: change.words, isGrave: change.isLoss && this.timing !== "late" };
+  }
+
+  lossSentBy(sender: Element): string | undefined {
+    const { alteration } = this;
+    return alteration?.isGrave && maySend(sender, this.field) ? alteration.words : undefined;
   }
 
   /** What has become of its text, unless that is as good as the same. */
@@ -117,24 +136,24 @@ export class LastEntry {
     };
   }
 
-  /** It changed after the click, and after all that the click has sent. */
-  private get isLate(): boolean {
+  /** When it changed: before the click, by the click, or by itself before or after all that the click has sent. */
+  private get timing(): "before" | "by click" | "meanwhile" | "late" {
     const { field, atAction = field.value } = this;
-    if (field.value === atAction) return false;
-    const { requests, requestsAtRewrite = requests.length } = trackerStatus();
-    return requests.length === requestsAtRewrite;
+    if (field.value === atAction) return "before";
+    const { requests, requestsAtRewrite } = trackerStatus();
+    if (requestsAtRewrite === undefined) return "by click";
+    return requests.length === requestsAtRewrite ? "late" : "meanwhile";
   }
 
   private get isStepsPurpose(): boolean {
-    const { field, target, key = "Tab", atAction = field.value } = this;
-    const isAfterClick = field.value !== atAction;
-    if (!/^(Tab|Enter)$/.test(key) || (isAfterClick && trackerStatus().requestsAtRewrite === undefined)) return true;
+    const { field, target, key = "Tab", timing } = this;
+    if (!/^(Tab|Enter)$/.test(key) || timing === "by click") return true;
     if (!this.isPointer) return false;
     // What has no role may be one of the field's suggestions.
-    if (!target || !isControl(target)) return true;
+    if (!target || !(isControl(target) || (timing === "before" && maySend(target, field)))) return true;
     const { role, name } = draftOf(target);
     // So may a button or link, or it has taken the text.
-    const hasUsedIt = isAfterClick && /^(button|link)$/.test(role) && fold(name).includes(fold(field.value));
+    const hasUsedIt = timing !== "before" && /^(button|link)$/.test(role) && fold(name).includes(fold(field.value));
     return hasUsedIt || EDITING_NAME.test(name);
   }
 

@@ -9,6 +9,7 @@ const NO_TRACKER: TrackerStatus = {
   stray: [],
   writes: [],
   sideEffects: [],
+  timerDelays: [],
   watchesLayout: false,
   scrolls: false,
 };

@@ -22,7 +22,9 @@ import { untilQuiet } from "./settle.ts";
 /** `edit` is judged by reading the field back, so it needs no look at the screen. */
 export type InputKind = "click" | "motion" | "key" | "edit";
 
-export interface WatchReport extends GuardReport, Pick<TrackerStatus, "own" | "stray" | "sideEffects" | "drawer"> {
+export interface WatchReport
+  extends GuardReport,
+    Pick<TrackerStatus, "own" | "stray" | "sideEffects" | "drawer" | "timerDelays"> {
   effects: Effect[];
   pending: string[];
   alteration?: Alteration;
@@ -233,6 +235,7 @@ export class StepWatch {
       stray: status.stray,
       sideEffects: status.sideEffects,
       drawer: status.drawer,
+      timerDelays: status.timerDelays,
       alteration: this.lastEntry?.alteration,
       asksDownload: this.asksDownload,
       pending: [...status.pending, ...timers.map((delay) => `a timer of ${seconds(delay)}`)],

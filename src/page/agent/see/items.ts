@@ -6,13 +6,12 @@ import { KEY_CATCHING_EDITOR } from "./code-editors.ts";
 import { unedited } from "./edits.ts";
 import { nameOf } from "./names.ts";
 import { isPassword } from "./passwords.ts";
-import { Pieces } from "./phrases.ts";
+import { Pieces, TEXT_LIMIT } from "./phrases.ts";
 import { isTextField, type TextField, takesText } from "./text-fields.ts";
 
 const MAX_TEXTS = 40;
 /** Something that holds more than `MAX_TEXTS` is a section, known by how it starts. */
 const SECTION_TEXTS = 3;
-const TEXT_LIMIT = 200;
 const NEIGHBOURS = 12;
 const MAX_TWIN_DEPTH = 6;
 
@@ -119,6 +118,12 @@ function piecesIn(box: Element, wantsPhrases = false): Pieces {
   return pieces;
 }
 
+function namingPiecesIn(box: Element, wantsPhrases = false): Pieces {
+  const pieces = piecesIn(box, wantsPhrases);
+  if (pieces.texts.length > MAX_TEXTS) pieces.texts.length = SECTION_TEXTS;
+  return pieces;
+}
+
 function collectTexts(element: Element, pieces: Pieces): void {
   for (const child of childrenOf(element)) {
     if (pieces.texts.length > MAX_TEXTS) return;
@@ -135,7 +140,7 @@ function collectTexts(element: Element, pieces: Pieces): void {
 
 /** Reads items. It remembers what it has read, so it serves one look at the page. */
 export class ItemReader {
-  private readonly pieces = new Map<Element, Pieces>();
+  private readonly texts = new Map<Element, string[]>();
   private readonly wholeTexts = new Map<Element, string>();
   private readonly items = new Map<Element, Item>();
 
@@ -147,11 +152,9 @@ export class ItemReader {
       const neighbours = neighboursOf(box, NEIGHBOURS);
       const anchorsAmong = (own: string[], has: (neighbour: Element, text: string) => boolean): string[] =>
         own.filter((text) => /\p{L}/u.test(text) && !neighbours.some((other) => has(other, text)));
-      let { texts, phrases } = this.piecesOf(box);
-      let anchors = anchorsAmong(
-        texts,
-        (other, text) => this.mayShare(box, other, text) && this.piecesOf(other).texts.includes(text),
-      );
+      let texts = this.textsOf(box);
+      let phrases = this.wantsPhrases ? namingPiecesIn(box, true).phrases : undefined;
+      let anchors = anchorsAmong(texts, (other, text) => this.shares(box, other, text));
       // In a grid of fields, their values are all that names the row.
       if (anchors.length === 0 || neighbours.length === 0) {
         const values = valuesIn(box);
@@ -167,8 +170,9 @@ export class ItemReader {
   }
 
   /** Spares reading a neighbour piece by piece, where its text as a whole rules the piece out. */
-  private mayShare(box: Element, other: Element, text: string): boolean {
-    return this.wholeTextOf(other).includes(text) || !this.wholeTextOf(box).includes(text);
+  private shares(box: Element, other: Element, text: string): boolean {
+    const mayShare = this.wholeTextOf(other).includes(text) || !this.wholeTextOf(box).includes(text);
+    return mayShare && this.textsOf(other).includes(text);
   }
 
   private wholeTextOf(box: Element): string {
@@ -177,13 +181,9 @@ export class ItemReader {
     return text;
   }
 
-  private piecesOf(box: Element): Pieces {
-    let pieces = this.pieces.get(box);
-    if (!pieces) {
-      pieces = piecesIn(box, this.wantsPhrases);
-      if (pieces.texts.length > MAX_TEXTS) pieces.texts.length = SECTION_TEXTS;
-      this.pieces.set(box, pieces);
-    }
-    return pieces;
+  private textsOf(box: Element): string[] {
+    const texts = this.texts.get(box) ?? namingPiecesIn(box).texts;
+    this.texts.set(box, texts);
+    return texts;
   }
 }

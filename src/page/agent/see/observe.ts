@@ -132,7 +132,7 @@ export function publish(
       published.key = keyOf(source);
     if (itemBox) published.item = items.read(itemBox);
     else if (node.actionable && (node.role === "clickable" || isControl(source, node.role)))
-      published.item = subjectOf(source, node.role);
+      published.item = subjectOf(source, node.role, scope.keepsRecords);
     if (scope.bounds) published.bounds = boxOf(source);
     if (children?.length) published.children = publish(children, scope, items);
     return published;

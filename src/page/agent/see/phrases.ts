@@ -2,10 +2,12 @@
 
 import { shorten, squeeze } from "../../../core/text.ts";
 
-const TEXT_LIMIT = 200;
+export const TEXT_LIMIT = 200;
+/** Not a link: its text is a name or a command of its own, as in `Invoice <a>INV-17</a>` and `Ann <a>Follow</a>`. */
 const DRESSING = new Set(["b", "strong", "i", "em", "u", "mark", "span", "font", "bdi"]);
 const SEPARATOR = /[·•|–—-]/;
-const AMOUNT = /^\p{Sc}|^\d[\d.,]*\s+\p{L}/u;
+/** Not a bare number, which names a record, as in `Order <b>17</b>`. */
+const AMOUNT_WITH_UNIT = /^\p{Sc}|^\d[\d.,]*\s+\p{L}/u;
 const WIDEST_UNSEEN_GAP = 2;
 
 /** Where a piece of text may run on from the one before it. */
@@ -16,7 +18,7 @@ interface Seam {
 
 /** A separator ends a name, and so does an amount such as `$4` or `3 min ago`, which may change. */
 function readsOn(before: string, space: string, after: string): boolean {
-  return !space || !(SEPARATOR.test(before.slice(-1)) || SEPARATOR.test(after.slice(0, 1)) || AMOUNT.test(after));
+  return !space || !(SEPARATOR.test(before.slice(-1) + after.slice(0, 1)) || AMOUNT_WITH_UNIT.test(after));
 }
 
 /** Colour and weight say nothing, since a highlight has its own too. */

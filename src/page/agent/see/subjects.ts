@@ -6,7 +6,7 @@ import { isElement } from "../dom.ts";
 import { nearest } from "./ancestry.ts";
 import { noteEdit, unedited } from "./edits.ts";
 import { referencedBy } from "./names.ts";
-import { Pieces } from "./phrases.ts";
+import { Pieces, TEXT_LIMIT } from "./phrases.ts";
 import { isControl } from "./roles.ts";
 
 const DIALOG = 'dialog, [role="dialog"], [role="alertdialog"]';
@@ -15,7 +15,6 @@ const HEADING = 'h1, h2, h3, h4, [role="heading"]';
 /** A count or price in a title, as in `Cart (2)`, `Total: $4` or `3 items`. Not the number in `Order 17`. */
 const AMOUNT = /(?<=^|[(:]\s?|\p{Sc})-?\d[\d.,]*/gu;
 const SIBLING_REACH = 10;
-const TEXT_LIMIT = 200;
 
 /** Controls that stand in a list with no element around each entry. One stays so when it is the last. */
 const listed = new WeakSet<Element>();
@@ -39,8 +38,8 @@ function siblingsOf(control: Element, side: "previousSibling" | "nextSibling"): 
   return siblings;
 }
 
-function piecesOf(nodes: Node[]): Pieces {
-  const pieces = new Pieces(true);
+function piecesOf(nodes: Node[], wantsPhrases: boolean): Pieces {
+  const pieces = new Pieces(wantsPhrases);
   for (const node of nodes) {
     if (node instanceof Text) pieces.add(node.data);
     if (!isElement(node)) continue;
@@ -51,7 +50,7 @@ function piecesOf(nodes: Node[]): Pieces {
   return pieces;
 }
 
-function piecesOfEntry(control: Element): Pieces | undefined {
+function piecesOfEntry(control: Element, wantsPhrases: boolean): Pieces | undefined {
   const sides = [siblingsOf(control, "previousSibling"), siblingsOf(control, "nextSibling")];
   const isTwin = (node: Node): boolean =>
     node.nodeName === control.nodeName &&
@@ -62,14 +61,14 @@ function piecesOfEntry(control: Element): Pieces | undefined {
   const entries = sides.map((nodes, side) => {
     const end = nodes.findIndex((node) => isTwin(node) || /^[BH]R$/.test(node.nodeName));
     const own = end < 0 ? nodes : nodes.slice(0, end);
-    return piecesOf(side === 0 ? own.reverse() : own);
+    return piecesOf(side === 0 ? own.reverse() : own, wantsPhrases);
   });
   return entries.find(({ texts }) => texts.length > 0);
 }
 
-export function subjectOf(control: Element, role: string): Item | undefined {
+export function subjectOf(control: Element, role: string, wantsPhrases = false): Item | undefined {
   if (role === "link") return undefined;
-  const pieces = role === "button" && control.textContent ? piecesOfEntry(control) : undefined;
+  const pieces = role === "button" && control.textContent ? piecesOfEntry(control, wantsPhrases) : undefined;
   if (pieces) {
     const { texts, phrases } = pieces;
     return { texts, phrases, anchors: texts.filter((text) => /\p{L}/u.test(text)) };

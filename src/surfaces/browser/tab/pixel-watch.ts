@@ -1,7 +1,7 @@
 /** The evidence for a step on a screen with a canvas, where an effect may leave nothing but pixels. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { encloses, grow, mapRect, overlaps, type Point, type Rect } from "../../../core/geometry.ts";
+import { grow, holdsPoint, mapRect, overlaps, type Point, type Rect } from "../../../core/geometry.ts";
 import type { Progress } from "../../../core/progress.ts";
 import type { Raster } from "../../../core/surface.ts";
 import type { Canvases } from "../../../page/agent/act/watch.ts";
@@ -19,9 +19,13 @@ const MOTION_REACH = 48;
 const LONGEST_SLIDE_MS = 1400;
 /** The end of a slide moves by less than a pixel in a frame. */
 const EASING_MS = 150;
+/** A slower timer is as likely to paint for its own reasons. */
+const DRAWING_LOOP_MS = 200;
+/** A timer fires late, and what it draws shows in a later frame. */
+const LATENESS_MS = 50;
 const FOCUS_RING = 8;
 
-export type PixelFinding = "changed" | "same" | "restless";
+export type PixelFinding = "changed" | "same" | "restless" | "late";
 
 /** Documents that were waited for in vain. */
 const neverStill = new WeakSet<World>();
@@ -62,27 +66,47 @@ export class PixelWatch {
   }
 
   /** `at` is where the pointer acted. With `isDrawnByStep`, any difference is the step's. */
-  async compare(isDrawnByStep: boolean, at: Point | undefined): Promise<PixelFinding> {
+  async compare(isDrawnByStep: boolean, at: Point | undefined, timerDelays: number[]): Promise<PixelFinding> {
     const [earliest, before] = this.before;
     const after = await shootScreen(this.session);
-    if (after === before) return "same";
+    if (!this.moves(before, after)) return this.compareAfterTimers(timerDelays);
+    if (isDrawnByStep) return "changed";
     const [beforePixels, afterPixels] = [decodePng(before), decodePng(after)];
     let unexplained = this.differences(beforePixels, afterPixels);
-    if (unexplained.length === 0) return "same";
-    if (isDrawnByStep) return "changed";
 
     const explain = (motion: Rect[]): void => {
       const reach = motion.map((tile) => grow(tile, MOTION_REACH));
       unexplained = unexplained.filter((tile) => !reach.some((area) => overlaps(area, tile)));
     };
     if (earliest !== before) explain(this.differences(decodePng(earliest), beforePixels));
-    const isUnderPointer = (tile: Rect): boolean => at !== undefined && encloses(tile, { ...at, width: 0, height: 0 });
+    const isUnderPointer = (tile: Rect): boolean => at !== undefined && holdsPoint(tile, at);
     for (const end = Date.now() + STILLNESS_MS; unexplained.length > 0 && Date.now() < end; ) {
       const later = await shootScreen(this.session);
       if (earliest === before && unexplained.some(isUnderPointer)) return "changed";
       if (later !== after) explain(this.differences(afterPixels, decodePng(later)));
     }
     return unexplained.length > 0 ? "changed" : "restless";
+  }
+
+  /** A loop of timers shows a result only in its next round. */
+  private async compareAfterTimers(delays: number[]): Promise<PixelFinding> {
+    const [earliest, before] = this.before;
+    const fast = delays.filter((delay) => delay <= DRAWING_LOOP_MS);
+    const drawn = fast.length > 0 && (await this.nextChange(before, Math.max(...fast)));
+    if (drawn)
+      return this.moves(earliest, before) || (await this.nextChange(drawn, STILLNESS_MS)) ? "restless" : "changed";
+    return delays.length > fast.length && (await this.nextChange(before, Math.max(...delays))) ? "late" : "same";
+  }
+
+  private async nextChange(picture: string, withinMs: number): Promise<string | undefined> {
+    const end = Date.now() + withinMs + LATENESS_MS;
+    for (let left = end - Date.now(); left > 0; ) {
+      await sleep(Math.min(EASING_MS, left));
+      left = end - Date.now();
+      const next = await shootScreen(this.session);
+      if (this.moves(picture, next)) return next;
+    }
+    return undefined;
   }
 
   private differences(a: Raster, b: Raster): Rect[] {

@@ -1,5 +1,5 @@
 import { HandeyeError } from "../../../core/errors.ts";
-import { encloses, type Point } from "../../../core/geometry.ts";
+import { holdsPoint, type Point } from "../../../core/geometry.ts";
 import type { UiNode } from "../../../core/node.ts";
 import type { Handle } from "./frames.ts";
 import type { World } from "./world.ts";
@@ -43,7 +43,7 @@ export async function requireView(main: World, view: string): Promise<void> {
 export async function pointOnScreen(main: World, point: Point, view: string): Promise<Point> {
   await requireView(main, view);
   let layout = await main.call("layout");
-  if (!encloses(layout.view, { ...point, width: 0, height: 0 })) {
+  if (!holdsPoint(layout.view, point)) {
     await main.call("centreOn", point);
     layout = await main.call("layout");
   }

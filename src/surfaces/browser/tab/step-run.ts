@@ -1,5 +1,5 @@
 import { Cancelled, DeadlinePassed, DeliveryUnknown, HandeyeError, messageOf } from "../../../core/errors.ts";
-import { encloses, type Point } from "../../../core/geometry.ts";
+import { holdsPoint, type Point } from "../../../core/geometry.ts";
 import { type Progress, SETTLE_CAP_MS } from "../../../core/progress.ts";
 import type { Receipt } from "../../../core/surface.ts";
 import type { Canvases, InputKind, WatchReport } from "../../../page/agent/act/watch.ts";
@@ -85,8 +85,7 @@ export class StepRun {
   /** Input on the canvas itself may be a move in a game, and is never delayed. Says whether time has passed. */
   async awaitRestingCanvas(): Promise<boolean> {
     const { watch, at } = this.pixels ?? {};
-    if (!watch || !at || watch.canvases.boxes.some((box) => encloses(box, { ...at, width: 0, height: 0 })))
-      return false;
+    if (!watch || !at || watch.canvases.boxes.some((box) => holdsPoint(box, at))) return false;
     return this.prepare(watch.awaitRest(this.progress));
   }
 
@@ -204,14 +203,17 @@ export class StepRun {
     if (!this.pixels || hasEffect) return;
     const { watch, at } = this.pixels;
     const isDrawnByStep = reports.some((report) => report.drawer === "step");
+    const timerDelays = reports.flatMap((report) => report.timerDelays);
     const comparing = watch
-      .compare(isDrawnByStep, at)
+      .compare(isDrawnByStep, at, timerDelays)
       .then(async (found) => (found === "changed" && (await this.isDrawnByPage()) ? "restless" : found));
     const finding = await this.parts.patience.answer(comparing, this.progress.allow(SETTLE_CAP_MS));
     if (finding === "changed")
       this.log.effects.push({ kind: "pixels", detail: "only in a canvas; a screenshot shows it" });
     else if (finding === "restless")
       this.doubts.push("a canvas moves by itself, which may hide an effect in it; look before you repeat it");
+    else if (finding === "late")
+      this.doubts.push("a canvas changed a moment later, perhaps by itself; look before you repeat it");
   }
 
   /** Asked after the last picture, which may show more than the reports knew of. */
