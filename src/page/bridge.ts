@@ -46,8 +46,8 @@ export interface TrackerStatus {
   sideEffects: string[];
   /** Of all who drew on a canvas, the one who is closest to the step. */
   drawer?: Drawer;
-  /** The delays of the page's running timers, any of which may draw the step's result. */
-  timerDelays: number[];
+  /** The longest delay among the page's running timers, any of which may draw the step's result. */
+  slowestTimerMs: number;
   /** Set if the field that lost the focus has changed its own text: how many of `requests` came before that. */
   requestsAtRewrite?: number;
   /** The page watches layout, so more may follow in the next frame. */

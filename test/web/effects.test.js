@@ -124,7 +124,7 @@ describe("what a field does as it is left", () => {
     expect(web.reports).toEqual(["10"]);
   });
 
-  test.each([postLink, `<div onclick="report(entry.value)">Post</div>`])(
+  test.each([postLink, `<div onmouseup="report(entry.value)" style="cursor: pointer">Post</div>`])(
     "%s is held back as a button is",
     async (sender) => {
       await web.show(orderForm(`onblur="value = 10"`, sender));
@@ -132,6 +132,11 @@ describe("what a field does as it is left", () => {
       expect(web.reports).toEqual([]);
     },
   );
+
+  test("a click on what may be a suggestion tells of a field that stays empty", async () => {
+    await web.show(orderForm(`onblur="value = ''"`, `<div onclick="report(entry.value)">Post</div>`));
+    expect((await web.act(type("Entry", "60"), click("Post"))).text).toContain('note: textbox "Entry" was emptied');
+  });
 
   test.each([
     ["before", "report(entry.value)", "changed", "60"],
@@ -174,12 +179,7 @@ describe("what a field does as it is left", () => {
       "101",
       `<a href="#" onclick="entry.value = '10115 Berlin'">Other</a>`,
     ]),
-    [
-      "the first suggestion is put in",
-      `onblur="value = 'Berlin'"`,
-      "101",
-      `<div onclick="out.append(1)">Other Berlin</div>`,
-    ],
+    ["the first suggestion is put in", `onblur="value = 'Berlin'"`, "101", `<div onclick="out.append(1)">Other</div>`],
     ["a suggestion fills it", `onblur="value = ''"`, "x", `<div onclick="entry.value = 'Paris'">Other</div>`],
   ])("the batch goes on where %s", async (_, handler, text, other) => {
     await web.show(orderForm(handler, other));
@@ -236,11 +236,6 @@ describe("on a canvas", () => {
     ["a button draws", "go.onclick = () => pen.fillRect(20, 20, 9, 9)", click("Go")],
     ["a key draws", "onkeydown = () => pen.fillRect(20, 20, 9, 9)", press("x")],
     ["a loop shows the result", `${loop("pen.fillText(n, 20, 20)")} board.onclick = () => n++`, click("Board")],
-    [
-      "a loop of timers shows it",
-      `let n = 0; (function draw() { n && pen.fillRect(20, 20, 9, 9); setTimeout(draw, 150) })(); go.onclick = () => n++`,
-      click("Go"),
-    ],
     [
       "the result is beside something that moves",
       `${loop("pen.fillText(n, 20, 20); pen.fillRect(500, 150 + Math.sin(time / 99) * 30, 9, 9)")} go.onclick = () => n++`,

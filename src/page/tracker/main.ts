@@ -18,7 +18,7 @@ import {
 } from "./marks.ts";
 import { followMessages } from "./messages.ts";
 import { followRequests } from "./requests.ts";
-import { followTimers, timerDelays } from "./timers.ts";
+import { followTimers, slowestTimerMs } from "./timers.ts";
 import { followTools } from "./tools.ts";
 import { restoreWindowListeners } from "./wrap.ts";
 import { followDrawing, followWrites } from "./writes.ts";
@@ -53,7 +53,7 @@ answer("sawEveryScript", () => sawEveryScript);
 answer("claimTask", () => enter(stepMark()));
 answer("synthetic", expectSynthetic);
 answer("cause", currentCause);
-answer("status", () => ({ ...watchStatus(), watchesLayout: pageWatchesLayout(), timerDelays: timerDelays() }));
+answer("status", () => ({ ...watchStatus(), watchesLayout: pageWatchesLayout(), slowestTimerMs: slowestTimerMs() }));
 
 if (CAME_FIRST) {
   startWatch({}, true);

@@ -196,7 +196,7 @@ export function endWatch(): void {
   watch = undefined;
 }
 
-export function watchStatus(): Omit<TrackerStatus, "watchesLayout" | "timerDelays"> {
+export function watchStatus(): Omit<TrackerStatus, "watchesLayout" | "slowestTimerMs"> {
   return {
     pending: [...new Set(watch?.pending.values())],
     longTimers: [...(watch?.longTimers.values() ?? [])],

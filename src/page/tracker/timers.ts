@@ -47,8 +47,8 @@ function follow(mark: Mark, delay: number, repeats: boolean): () => void {
 /** The delays of running timers, by their ids. Faster ones have had their turn by the time that a step is judged. */
 const slowTimers = new Map<unknown, number>();
 
-export function timerDelays(): number[] {
-  return [...new Set(slowTimers.values())];
+export function slowestTimerMs(): number {
+  return Math.max(0, ...new Set(slowTimers.values()));
 }
 
 type Releases = Map<unknown, () => void>;

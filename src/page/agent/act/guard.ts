@@ -77,8 +77,11 @@ export class Guard {
       report.arrived = true;
       report.refusal = pointer && this.objectionToPress(event);
       if (!report.refusal) this.onPress();
+    } else if (event.type === "pointerup" && pointer?.target?.isConnected && this.boxAtPress) {
+      // Some controls act on the release already.
+      report.mishap ??= this.objectionToEntry("click", pointer.target);
     } else if (event.type === "click" && event.detail === 1 && pointer?.target && !report.refusal && this.boxAtPress) {
-      report.mishap = this.objectionToClick(event, pointer.target);
+      report.mishap ??= this.objectionToClick(event, pointer.target);
       this.boxAtPress = undefined;
     }
     return !report.refusal && !report.mishap;

@@ -16,7 +16,8 @@ const MASK = /[*•●]{2}/;
 const CHOICE = '[role="option"], [role="listbox"]';
 /** Such a control is there to change or drop the text. */
 const EDITING_NAME = /^[-+−×✕]$|\b(cancel|clear|close|reset|discard|(in|de)cre(ase|ment))\b/i;
-const LEADS_ELSEWHERE = '[href]:not([href=""], [href="#"], [href="#!"], [href^="javascript:" i])';
+const NUMBER = /^-?\d+([.,]\d+)?$/;
+const LEADS_ELSEWHERE = '[href]:not([href=""], [href="#"], [href="#!"], [href="#0"], [href^="javascript:" i])';
 
 export interface Alteration {
   words: string;
@@ -25,29 +26,32 @@ export interface Alteration {
 }
 
 let lastTyped: Element | undefined;
-let late: { field: TextField; text: string; words: string } | undefined;
-const textsBeforeTyping = new WeakMap<Element, string>();
+let late: { field: TextField; given: string; text: string; words: string } | undefined;
 
 export function noteTypingInto(field: Element): void {
   lastTyped = field;
-  if (isTextField(field)) textsBeforeTyping.set(field, field.value);
   if (late?.field === field) late = undefined;
 }
 
-function maySend(sender: Element, field: TextField): boolean {
+/** Whether `sender` may send what has become of the text that the field was `given`. */
+function maySend(sender: Element, { value }: TextField, given = ""): boolean {
   if (sender instanceof HTMLFormElement) return true;
   const { role, name } = draftOf(sender);
   if (role === "button") return true;
-  // A field with suggestions may be emptied as it is left, be put back, or take a suggestion's text.
-  const maySuggest = field.value === textsBeforeTyping.get(field) || fold(name).includes(fold(field.value));
-  return /^(link|clickable)$/.test(role) && !sender.matches(LEADS_ELSEWHERE) && !maySuggest;
+  // Anything else may be a suggestion, whose field is emptied, put back or filled in as it is left, but not limited.
+  const isLimited = (NUMBER.test(given) && NUMBER.test(value)) || (value !== "" && given.startsWith(value));
+  return isLimited && /^(link|clickable)$/.test(role) && !sender.matches(LEADS_ELSEWHERE) && !NUMBER.test(name);
 }
 
 /** Tells, once, of a field that changed after an earlier click, if `sender` may be about to send it. */
 export function takeLateAlteration(sender: Element): string | undefined {
   if (!late) return undefined;
-  const { field, text, words } = late;
-  if (field.form?.contains(sender) === false || !maySend(sender, field) || EDITING_NAME.test(draftOf(sender).name))
+  const { field, given, text, words } = late;
+  if (
+    field.form?.contains(sender) === false ||
+    !maySend(sender, field, given) ||
+    EDITING_NAME.test(draftOf(sender).name)
+  )
     return undefined;
   late = undefined;
   return field.isConnected && field.value === text ? words : undefined;
@@ -103,10 +107,10 @@ export class LastEntry {
 
   end(): void {
     this.listening.abort();
-    const { field, change } = this;
+    const { field, given = "", change } = this;
     // A step that has worked is not failed for what came after it, lest it be repeated.
     if (change?.isLoss && this.timing === "late" && !this.hasSentForm)
-      late = { field, text: field.value, words: change.words };
+      late = { field, given, text: field.value, words: change.words };
   }
 
   get alteration(): Alteration | undefined {
@@ -116,7 +120,7 @@ export class LastEntry {
 
   lossSentBy(sender: Element): string | undefined {
     const { alteration } = this;
-    return alteration?.isGrave && maySend(sender, this.field) ? alteration.words : undefined;
+    return alteration?.isGrave && maySend(sender, this.field, this.given) ? alteration.words : undefined;
   }
 
   /** What has become of its text, unless that is as good as the same. */
@@ -126,8 +130,10 @@ export class LastEntry {
     if (!given || !field.isConnected || now === given || isReformatted(given, now) || MASK.test(now)) return undefined;
     const label = labelOf(draftOf(field));
     if (now === "") {
-      const isLost = !this.isStepsPurpose && !this.mayBeDoneWith && !showsAsTags(field, given);
-      return isLost ? { words: `${label} was emptied as it was left`, isLoss: true } : undefined;
+      const isLoss = !this.isStepsPurpose;
+      const isNews = isLoss || (this.isPointer && this.timing === "before");
+      const isGone = isNews && !this.mayBeDoneWith && !showsAsTags(field, given);
+      return isGone ? { words: `${label} was emptied as it was left`, isLoss } : undefined;
     }
     const isCompleted = /\p{L}/u.test(given) && fold(now).includes(fold(given));
     return {
@@ -150,7 +156,7 @@ export class LastEntry {
     if (!/^(Tab|Enter)$/.test(key) || timing === "by click") return true;
     if (!this.isPointer) return false;
     // What has no role may be one of the field's suggestions.
-    if (!target || !(isControl(target) || (timing === "before" && maySend(target, field)))) return true;
+    if (!target || !(isControl(target) || (timing === "before" && maySend(target, field, this.given)))) return true;
     const { role, name } = draftOf(target);
     // So may a button or link, or it has taken the text.
     const hasUsedIt = timing !== "before" && /^(button|link)$/.test(role) && fold(name).includes(fold(field.value));

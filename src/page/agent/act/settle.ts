@@ -9,7 +9,7 @@ const NO_TRACKER: TrackerStatus = {
   stray: [],
   writes: [],
   sideEffects: [],
-  timerDelays: [],
+  slowestTimerMs: 0,
   watchesLayout: false,
   scrolls: false,
 };

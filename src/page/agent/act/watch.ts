@@ -24,7 +24,7 @@ export type InputKind = "click" | "motion" | "key" | "edit";
 
 export interface WatchReport
   extends GuardReport,
-    Pick<TrackerStatus, "own" | "stray" | "sideEffects" | "drawer" | "timerDelays"> {
+    Pick<TrackerStatus, "own" | "stray" | "sideEffects" | "drawer" | "slowestTimerMs"> {
   effects: Effect[];
   pending: string[];
   alteration?: Alteration;
@@ -235,7 +235,7 @@ export class StepWatch {
       stray: status.stray,
       sideEffects: status.sideEffects,
       drawer: status.drawer,
-      timerDelays: status.timerDelays,
+      slowestTimerMs: status.slowestTimerMs,
       alteration: this.lastEntry?.alteration,
       asksDownload: this.asksDownload,
       pending: [...status.pending, ...timers.map((delay) => `a timer of ${seconds(delay)}`)],

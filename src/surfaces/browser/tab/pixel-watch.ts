@@ -19,8 +19,6 @@ const MOTION_REACH = 48;
 const LONGEST_SLIDE_MS = 1400;
 /** The end of a slide moves by less than a pixel in a frame. */
 const EASING_MS = 150;
-/** A slower timer is as likely to paint for its own reasons. */
-const DRAWING_LOOP_MS = 200;
 /** A timer fires late, and what it draws shows in a later frame. */
 const LATENESS_MS = 50;
 const FOCUS_RING = 8;
@@ -65,11 +63,11 @@ export class PixelWatch {
     return a !== b && this.differences(decodePng(a), decodePng(b)).length > 0;
   }
 
-  /** `at` is where the pointer acted. With `isDrawnByStep`, any difference is the step's. */
-  async compare(isDrawnByStep: boolean, at: Point | undefined, timerDelays: number[]): Promise<PixelFinding> {
+  /** `at` is where the pointer acted. With `isDrawnByStep`, any difference is the step's. A timer may yet draw within `timerMs`. */
+  async compare(isDrawnByStep: boolean, at: Point | undefined, timerMs: number): Promise<PixelFinding> {
     const [earliest, before] = this.before;
     const after = await shootScreen(this.session);
-    if (!this.moves(before, after)) return this.compareAfterTimers(timerDelays);
+    if (!this.moves(before, after)) return timerMs > 0 && (await this.changesWithin(timerMs)) ? "late" : "same";
     if (isDrawnByStep) return "changed";
     const [beforePixels, afterPixels] = [decodePng(before), decodePng(after)];
     let unexplained = this.differences(beforePixels, afterPixels);
@@ -88,25 +86,15 @@ export class PixelWatch {
     return unexplained.length > 0 ? "changed" : "restless";
   }
 
-  /** A loop of timers shows a result only in its next round. */
-  private async compareAfterTimers(delays: number[]): Promise<PixelFinding> {
-    const [earliest, before] = this.before;
-    const fast = delays.filter((delay) => delay <= DRAWING_LOOP_MS);
-    const drawn = fast.length > 0 && (await this.nextChange(before, Math.max(...fast)));
-    if (drawn)
-      return this.moves(earliest, before) || (await this.nextChange(drawn, STILLNESS_MS)) ? "restless" : "changed";
-    return delays.length > fast.length && (await this.nextChange(before, Math.max(...delays))) ? "late" : "same";
-  }
-
-  private async nextChange(picture: string, withinMs: number): Promise<string | undefined> {
-    const end = Date.now() + withinMs + LATENESS_MS;
+  /** A loop of timers shows a result only in its next round, where it cannot be told from the loop's own work. */
+  private async changesWithin(timerMs: number): Promise<boolean> {
+    const end = Date.now() + timerMs + LATENESS_MS;
     for (let left = end - Date.now(); left > 0; ) {
       await sleep(Math.min(EASING_MS, left));
       left = end - Date.now();
-      const next = await shootScreen(this.session);
-      if (this.moves(picture, next)) return next;
+      if (this.moves(this.before[1], await shootScreen(this.session))) return true;
     }
-    return undefined;
+    return false;
   }
 
   private differences(a: Raster, b: Raster): Rect[] {

@@ -203,9 +203,9 @@ export class StepRun {
     if (!this.pixels || hasEffect) return;
     const { watch, at } = this.pixels;
     const isDrawnByStep = reports.some((report) => report.drawer === "step");
-    const timerDelays = reports.flatMap((report) => report.timerDelays);
+    const timerMs = Math.max(0, ...reports.map((report) => report.slowestTimerMs));
     const comparing = watch
-      .compare(isDrawnByStep, at, timerDelays)
+      .compare(isDrawnByStep, at, timerMs)
       .then(async (found) => (found === "changed" && (await this.isDrawnByPage()) ? "restless" : found));
     const finding = await this.parts.patience.answer(comparing, this.progress.allow(SETTLE_CAP_MS));
     if (finding === "changed")
