@@ -39,6 +39,7 @@ function maySend(sender: Element, { value }: TextField, given = ""): boolean {
   const { role, name } = draftOf(sender);
   if (role === "button") return true;
   // Anything else may be a suggestion, whose field is emptied, put back or filled in as it is left, but not limited.
+  // Only a suggestion that is itself a number looks like a limit.
   const isLimited = (NUMBER.test(given) && NUMBER.test(value)) || (value !== "" && given.startsWith(value));
   return isLimited && /^(link|clickable)$/.test(role) && !sender.matches(LEADS_ELSEWHERE) && !NUMBER.test(name);
 }
