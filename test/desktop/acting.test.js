@@ -64,6 +64,12 @@ test.each([[[]], [["clock"]], [["pulse"]]])(
   },
 );
 
+test("what blinks beside a drawing area does not hide an effect in it", async () => {
+  const { reports } = await desk.workbench("Workbench", ["lamp"]);
+  expect((await desk.act(click("Launch"))).text).toMatch(/: changed/);
+  await heard(reports, ["launch"]);
+});
+
 test("the text of a drawing area is read by OCR, and checked again before a click", async () => {
   const { page } = await desk.workbench();
   expect(page.text).toMatch(/img near "canvas"\n {2}\[\d+\] text "Launch"/);

@@ -89,6 +89,20 @@ def pulsing_bar():
     return bar
 
 
+def blinking_lamp():
+    """It stands right above the canvas's last word."""
+    lamp = Gtk.DrawingArea(height_request=12)
+
+    def paint(_area, context):
+        context.set_source_rgb(time.time() * 2 % 1, 0, 0)
+        context.rectangle(280, 0, 80, 12)
+        context.fill()
+
+    lamp.connect("draw", paint)
+    GLib.timeout_add(200, lambda: lamp.queue_draw() or True)
+    return lamp
+
+
 def tick():
     clock.set_text(time.strftime("%H:%M:%S"))
     return True
@@ -156,6 +170,7 @@ for part in [
     *(extras if "extras" in options else []),
     *([debounced_form()] if "debounced" in options else []),
     *([pulsing_bar()] if "pulse" in options else []),
+    *([blinking_lamp()] if "lamp" in options else []),
     canvas,
     pane,
     row(status, clock),

@@ -10,8 +10,8 @@ import type { BoundWindow } from "./bound-window.ts";
 import { ANSWER_MS, type MouseButton, type NativeWindow, NOT_ANSWERING, type WindowSystem } from "./platform.ts";
 import type { Group } from "./scene.ts";
 
-/** How long a window manager gets to grant the focus or raise a window. */
-const GRANT_MS = 800;
+/** How long a window manager gets to grant the focus or raise a window, on a busy machine too. */
+const GRANT_MS = 2000;
 /** GTK takes a press at the very time of the last one for a copy of it. */
 const BETWEEN_CLICKS_MS = 10;
 const DRAG_MOVES = 12;

@@ -1,7 +1,7 @@
 /** Tells what a step did from what a window does by itself. A desktop gives no causes, so time has to tell. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { areaOf, grow, mergeRects, overlaps, type Rect, scaleRect, shift } from "../../../core/geometry.ts";
+import { areaOf, encloses, grow, mergeRects, overlaps, type Rect, scaleRect, shift } from "../../../core/geometry.ts";
 import { flatten, type UiNode } from "../../../core/node.ts";
 import { type Progress, SETTLE_CAP_MS } from "../../../core/progress.ts";
 import type { Effect } from "../../../core/surface.ts";
@@ -129,6 +129,13 @@ function isNearMove(changed: Rect, move: Rect): boolean {
   return overlaps(reach, changed) && areaOf(changed) <= areaOf(reach) * 2;
 }
 
+/** What moves beside a drawing area does not wander into it. */
+function isWalledOff(changed: Rect, move: Rect, { content }: Sample): boolean {
+  return flatten(content.nodes).some(
+    ({ isBlind, bounds }) => isBlind && bounds && encloses(bounds, changed) && !overlaps(bounds, move),
+  );
+}
+
 /** A bar that slides changes as little from frame to frame as a caret does, but it leaves a long trail of its own height. */
 function isInLane(changed: Rect, trail: Rect): boolean {
   const isLevel = Math.abs(changed.y - trail.y) <= 1 && Math.abs(changed.height - trail.height) <= 1;
@@ -238,7 +245,8 @@ export class Verifier {
       trails = mergeRects([...trails, ...moves], 1);
       const isAmbient = ({ key, box }: Change): boolean =>
         key === undefined && box
-          ? moves.some((move) => isNearMove(box, move)) || trails.some((trail) => isInLane(box, trail))
+          ? moves.some((move) => isNearMove(box, move) && !isWalledOff(box, move, now)) ||
+            trails.some((trail) => isInLane(box, trail))
           : motion.some((moved) => moved.key === key);
       changes = changes.filter((change) => !isAmbient(change));
     }
