@@ -2,6 +2,10 @@ import { defineConfig } from "vitest/config";
 
 const project = (name, test) => ({ extends: true, test: { name, ...test } });
 
+// A file spends most of its time waiting for a browser or a window. Many tests meet real deadlines, such as
+// that for a frozen page, so on a shared runner of unknown speed the files run in turn.
+const atOnce = (files) => (process.env.CI ? 1 : files);
+
 const throughExtension = (family) =>
   project(family, {
     include: ["test/web/*.test.js"],
@@ -14,12 +18,18 @@ export default defineConfig({
     chaiConfig: { truncateThreshold: 600 },
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    // A file spends most of its time waiting for a browser or a window. Many tests meet real deadlines, such as
-    // that for a frozen page, so on a shared runner of unknown speed the files run in turn.
-    maxWorkers: process.env.CI ? 1 : 4,
+    maxWorkers: atOnce(4),
+    sequence: { groupOrder: 1 },
     projects: [
       // Each file's state is in processes and folders of its own, so a worker may keep its modules.
-      project("own", { include: ["test/**/*.test.js"], isolate: false }),
+      project("own", { include: ["test/**/*.test.js"], exclude: ["test/desktop/**"], isolate: false }),
+      // A window's verdicts rest on time alone, so these get more of the processor.
+      project("desktop", {
+        include: ["test/desktop/*.test.js"],
+        isolate: false,
+        maxWorkers: atOnce(3),
+        sequence: { groupOrder: 2 },
+      }),
       throughExtension("chrome"),
       throughExtension("firefox"),
     ],
