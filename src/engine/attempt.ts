@@ -102,19 +102,16 @@ export class Attempt {
     const item = confirmed.item?.phrases ? confirmed.item : seen;
     const { ids, lastLook } = this.target;
     const meaning = { key, role, name, item, near };
-    const isAlike = (other: Meaning | undefined): boolean =>
-      other?.name === name &&
-      other.role === role &&
-      other.key !== key &&
-      other.near === near &&
-      isSameItem(other.item, item);
     const isRecorded = this.call.trace !== undefined;
-    const isAmbiguous =
-      isRecorded && role !== "link" && lastLook?.lines.some(({ id = 0 }) => isAlike(ids.meaningOf(id)));
+    const onScreen = isRecorded ? (lastLook?.lines ?? []).flatMap(({ id = 0 }) => ids.meaningOf(id) ?? []) : [];
+    const beside = onScreen.filter(
+      (other) => other.role !== "link" && other.key !== key && isSameItem(other.item, item),
+    );
     return {
       ...meaning,
       hasTwin: isRecorded && item !== undefined && ids.hasTwin(meaning),
-      isAmbiguous: isAmbiguous === true,
+      isAmbiguous: beside.some((other) => other.name === name && other.role === role && other.near === near),
+      commands: item ? beside.map((other) => other.name) : [],
     };
   }
 

@@ -13,6 +13,8 @@ export interface Aimed extends Meaning {
   hasTwin: boolean;
   /** One on screen has the same row as well. */
   isAmbiguous: boolean;
+  /** The names of its row's other controls, but for links, which may name the row. */
+  commands: string[];
 }
 
 export interface TraceEntry {

@@ -13,6 +13,7 @@ import type { Aimed, TraceEntry } from "../engine/trace.ts";
 const OPTIONAL_WAIT_S = 2;
 /** Such a control is one of a row's, and the next time there may be more rows. */
 const OF_A_ROW = /button|checkbox|radio|switch|clickable|row/;
+const LONE_WORD = /^\p{L}[\p{L}\p{M}'’-]*$/u;
 
 /** Single quotes spare a description its backslashes. */
 const literal = (text: string): string =>
@@ -32,12 +33,25 @@ function leadingText(phrases: string[], own: string): string {
   return side.join(" ");
 }
 
-function descriptionOf({ role, name, near, item, hasTwin }: Aimed): string {
-  const own = name || near || "";
-  const phrases = phrasesOf(item).filter((text) => !own.includes(text));
+/** What sets a row apart. A lone word may be half of a name, as in `John` `Smith`, so the words beside it go with it. */
+function anchorOf({ item, commands }: Aimed, own: string): string | undefined {
+  const phrases = phrasesOf(item);
   const holdsAnchor = (phrase: string): boolean | undefined =>
     item?.anchors.some((piece) => (item.texts.includes(phrase) ? phrase === piece : phrase.includes(piece)));
-  const anchor = phrases.find((phrase) => holdsAnchor(phrase) && !phrase.endsWith("…"));
+  const at = phrases.findIndex((phrase) => !own.includes(phrase) && holdsAnchor(phrase) && !phrase.endsWith("…"));
+  const [before = "", anchor, after = ""] = [phrases[at - 1], phrases[at], phrases[at + 1]];
+  if (anchor === undefined || !LONE_WORD.test(anchor)) return anchor;
+  const mayBeName = (text: string): boolean => LONE_WORD.test(text) && !own.includes(text) && !commands.includes(text);
+  // What follows and is shared with other rows is mostly a state, which may change.
+  return [mayBeName(before) && before, anchor, mayBeName(after) && holdsAnchor(after) && after]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function descriptionOf(aimed: Aimed): string {
+  const { role, name, near, item, hasTwin } = aimed;
+  const own = name || near || "";
+  const anchor = anchorOf(aimed, own);
   const row =
     hasTwin || own === "" ? (anchor ?? leadingText(phrasesOf(item), own)) : OF_A_ROW.test(role) ? anchor : undefined;
   // A bare role would be read as CSS.

@@ -161,3 +161,22 @@ test("a name that markup splits is recorded whole, and replays on no namesake", 
   await agent.act(click('button "Drop" in "17"'));
   expect((await record()).script).toContain('button "Drop" in "Order 17"');
 });
+
+test("a name in two cells is recorded whole, without a shared state or another button", async () => {
+  const open = (...rows) => {
+    const row = (cells) =>
+      `<tr><td>${cells.replaceAll(" ", "<td>")}<td><button>Edit</button><button onclick="report('${cells}')">Delete</button>`;
+    return agent.open(pilot.site.page(`<table>${rows.map(row).join("")}</table>`, "/staff"));
+  };
+  const recordDeleting = async (row, ...others) => {
+    await open(row, ...others);
+    await agent.act(click(`button "Delete" in "${row}"`));
+    return record();
+  };
+  expect((await recordDeleting("Ann Active", "Bob Active")).script).toContain('in "Ann"');
+  expect((await recordDeleting("Ann")).script).toContain('in "Ann"');
+  expect((await recordDeleting("John Smith", "John Doe")).script).toContain('in "John Smith"');
+  const { replay } = await recordDeleting("John Smith Active", "Mary Lee Active");
+  await open("John Doe Active", "John Smith Away");
+  expect(await replay()).toEqual(["John Smith Away"]);
+});
