@@ -226,7 +226,9 @@ describe("a web application in a window", () => {
     const url = site.page(`<title>${title}</title><label>Note <textarea></textarea></label><button>Dead</button>
       <button onclick="report(document.querySelector('textarea').value); this.after('Filed')">File it</button>
       <label>Size <select onchange="report(value)"><option>Small<option>Large</select></label>
-      <div contenteditable aria-label="Story" onblur="report(innerText)"></div>`);
+      <div contenteditable aria-label="Story" onblur="report(innerText)"></div>
+      <script>function toil(ms) { for (const end = Date.now() + ms; Date.now() < end; ); }</script>
+      <input aria-label="Slow" onkeypress="toil(80)"><button onclick="toil(1500); this.after('Summed')">Sum</button>`);
     const quiet = "--no-sandbox --test-type --disable-gpu --no-first-run --disable-background-networking";
     const args = [...quiet.split(" "), `--user-data-dir=${fileNamed(title)}`, ...flags, `--app=${url}`];
     await desk.show(title, await findBrowser(), args, { env: { ACCESSIBILITY_ENABLED: "1" } });
@@ -251,10 +253,13 @@ describe("a web application in a window", () => {
     await heard(site.reports, [passage]);
   });
 
-  test("through its tree, takes paragraphs in a rich text", async () => {
+  test("through its tree, takes paragraphs in a rich text, and is waited for while its page is at work", async () => {
     await startApp("Rich", "--force-renderer-accessibility");
     await work(type("Story", "one\ntwo"), type("Note", "a"));
     await heard(site.reports, ["one\ntwo"]);
+    expect(verdicts(await work(type("Slow", "a field that lags")))).toEqual(["matched"]);
+    expect((await work(click("Sum"))).text).toMatch(/: changed[\s\S]*Summed/);
+    expect(verdicts(await desk.act(click("Dead")))).toEqual(["no_change"]);
   });
 
   test("through its tree at 175%, takes a real click where its control is, and a choice in a list", async () => {

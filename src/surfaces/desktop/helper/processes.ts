@@ -17,6 +17,8 @@ const TERMINALS = new RegExp(
   "i",
 );
 
+const RENDERER = /--type=renderer|-contentproc|WebKitWebProcess/;
+
 /** Where a process is gone or another user's, there is nothing to tell. */
 function orNothing<T>(read: () => T): T | undefined {
   try {
@@ -95,6 +97,13 @@ export async function familyOf(pid: number): Promise<Listed[]> {
   for (const member of family)
     family.push(...all.filter((other) => other.parent === member.pid && !family.includes(other)));
   return family;
+}
+
+/** The processes in which Chromium, Gecko and WebKit run an application's pages, where `isWorking` can tell of them. */
+export async function renderersOf(pid: number | undefined): Promise<number[]> {
+  if (pid === undefined || process.platform !== "linux") return [];
+  const family = await familyOf(pid);
+  return family.flatMap((member) => (RENDERER.test(member.command) ? member.pid : []));
 }
 
 function listeningPorts(pid: number): number[] {

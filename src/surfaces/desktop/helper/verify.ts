@@ -7,7 +7,7 @@ import { type Progress, SETTLE_CAP_MS } from "../../../core/progress.ts";
 import type { Effect } from "../../../core/surface.ts";
 import { changedPatches } from "../../../sight/difference.ts";
 import type { BoundWindow, Sample } from "./bound-window.ts";
-import { isWorking } from "./processes.ts";
+import { isWorking, renderersOf } from "./processes.ts";
 import { WindowGone } from "./scene.ts";
 
 /** A few frames without a sign end a burst of drawing. */
@@ -16,6 +16,7 @@ const QUIET_MS = 60;
 const RESTLESS_MS = 600;
 /** How long a first effect may take. GTK 4 shows a button as pressed for 250 ms before it acts. */
 const GRACE_MS = 600;
+const RENDERER_POLL_MS = 100;
 /**
  * Fields act once typing has paused, with no sign that they will: GTK's file dialog enables Open after 150 ms. With the
  * quiet before and after it, this covers 300 ms.
@@ -142,6 +143,10 @@ function isInLane(changed: Rect, trail: Rect): boolean {
   return isLevel && trail.width > trail.height * 4 && overlaps(grow(trail, trail.width), changed);
 }
 
+function graceWithin(cap: Progress): Progress {
+  return cap.allow(Math.min(GRACE_MS, cap.remainingMs));
+}
+
 export interface Outcome {
   effects: Effect[];
   /** Unset once the window has closed. */
@@ -160,6 +165,8 @@ export function learnWhetherCalm(window: BoundWindow, now: Sample): void {
 
 /** Follows one step, from just before its input. */
 export class Verifier {
+  private renderers?: number[];
+
   constructor(
     private readonly window: BoundWindow,
     private readonly before: Sample,
@@ -171,22 +178,26 @@ export class Verifier {
     const cap = progress.allow(Math.min(SETTLE_CAP_MS, progress.remainingMs));
     try {
       let after = await this.rested(cap);
-      const grace = cap.allow(GRACE_MS);
+      let grace = cap.allow(GRACE_MS);
       let changes = changesBetween(this.before, after, this.watching);
       // A key of a calculator lights up and is put out again by the application, which shows that it has acted.
       const hasFlashed = (): boolean => this.window.signs.toggled?.has(this.watching.key ?? "") ?? false;
-      while (!(hasArrived?.(after) ?? (changes.length > 0 || hasFlashed())) && grace.remainingMs > 0) {
-        await this.window.signs.after(this.window.seenSigns, grace);
+      const isAwaited = (): boolean => !(hasArrived?.(after) ?? (changes.length > 0 || hasFlashed()));
+      while (isAwaited() && grace.remainingMs > 0) {
+        const earlier = after;
+        grace = await this.awaitSign(grace, cap);
         after = await this.rested(cap);
         changes = changesBetween(this.before, after, this.watching);
+        if (hasEditedText(earlier, after)) grace = graceWithin(cap);
       }
+      const doubts: string[] = [];
+      if (isAwaited() && cap.remainingMs === 0) doubts.push("it was still at work; look before you repeat it");
       const { isTyping, focusCounts } = this.watching;
       if (isTyping || (focusCounts && hasEditedText(this.before, after))) {
         await cap.finishes(sleep(DEBOUNCE_MS));
         after = await this.rested(cap);
         changes = changesBetween(this.before, after, this.watching);
       }
-      const doubts: string[] = [];
       if (hasFlashed())
         changes.push({
           effect: { kind: "state", detail: changes.length > 0 ? undefined : "it lit up for a moment" },
@@ -206,6 +217,18 @@ export class Verifier {
         return { effects: [{ kind: "closed", detail: "the window closed" }], doubts: [], pending: [] };
       throw error;
     }
+  }
+
+  /** A web view's window answers while its page is at work in another process, so the grace starts anew meanwhile. */
+  private async awaitSign(first: Progress, cap: Progress): Promise<Progress> {
+    const { signs, seenSigns } = this.window;
+    this.renderers ??= await renderersOf(this.before.group.windows[0]?.pid);
+    let grace = first;
+    do {
+      if (this.renderers.some(isWorking)) grace = graceWithin(cap);
+      await signs.after(seenSigns, grace.allow(Math.min(RENDERER_POLL_MS, grace.remainingMs)));
+    } while (signs.areComplete && signs.count <= seenSigns && grace.remainingMs > 0);
+    return grace;
   }
 
   /** The window once its application has worked off the input and stopped drawing. */
