@@ -24,7 +24,7 @@ async function outcomesWith(mind, env) {
   return outcomes;
 }
 
-test.each(["jevEnv", "chatEnv"])(
+test.concurrent.each(["jevEnv", "chatEnv"])(
   "with %s, right decisions pass every task, as the server sees it",
   async (env) => {
     const outcomes = await outcomesWith(solving, models[env]);
