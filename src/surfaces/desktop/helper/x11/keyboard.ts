@@ -3,7 +3,7 @@
 import { HandeyeError } from "../../../../core/errors.ts";
 import type { Chord } from "../../../../core/keys.ts";
 import type { Display, Requester } from "./display.ts";
-import { CORE_KEYBOARD, putOnKeys } from "./keymap.ts";
+import { CORE_KEYBOARD, NO_KEYSYM, putOnKeys } from "./keymap.ts";
 
 const [KEY_PRESS, KEY_RELEASE] = [2, 3];
 /** The lowest code, which has no meaning. Yet pressed, it chooses an entry of a GTK 4 menu. */
@@ -43,6 +43,7 @@ export class Keyboard {
   private readonly borrowed = new Set<number>();
   private readonly held = new Set<number>();
   private givingBack?: NodeJS.Timeout;
+  private givenBack?: Promise<void>;
 
   constructor(
     private readonly display: Display,
@@ -52,6 +53,7 @@ export class Keyboard {
 
   async strike(chords: Chord[], untilRead: UntilRead): Promise<void> {
     clearTimeout(this.givingBack);
+    await this.givenBack;
     // The server takes the layout of whichever keyboard was used last, so ours is used once, to release a key that is up.
     this.send(KEY_RELEASE, NO_KEY);
     const layout = await this.readLayout();
@@ -90,9 +92,12 @@ export class Keyboard {
     this.held.clear();
   }
 
-  giveBack(): void {
-    for (const code of this.borrowed) this.display.send("ChangeKeyboardMapping", code, 2, [0, 0]);
+  async giveBack(): Promise<void> {
+    const blanks = new Map([...this.borrowed].map((code) => [code, NO_KEYSYM]));
     this.borrowed.clear();
+    // Keys that stay borrowed must not keep later text from being typed.
+    if (this.xkb && blanks.size > 0) this.givenBack = putOnKeys(this.display, this.xkb.opcode, blanks).catch(() => {});
+    await this.givenBack;
   }
 
   private async readLayout(): Promise<Map<number, number[]>> {
@@ -103,7 +108,7 @@ export class Keyboard {
 
   private unusedIn(layout: Map<number, number[]>): number[] {
     return [...layout]
-      .flatMap(([code, row]) => (code > NO_KEY && row.every((keysym) => keysym === 0) ? code : []))
+      .flatMap(([code, row]) => (code > NO_KEY && row.every((keysym) => keysym === NO_KEYSYM) ? code : []))
       .reverse();
   }
 
@@ -123,7 +128,7 @@ export class Keyboard {
     if (unused.length === 0 && this.lacks(chords[0] as Chord, layout)) {
       await untilRead(READING_MS.keys);
       unused = [...this.borrowed];
-      for (const code of unused) layout.set(code, [0, 0]);
+      for (const code of unused) layout.set(code, [NO_KEYSYM, NO_KEYSYM]);
       if (unused.length === 0)
         throw new HandeyeError(
           "the keyboard layout lacks that character, and has no unused key to put it on; switch the layout",

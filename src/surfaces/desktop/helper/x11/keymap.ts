@@ -6,6 +6,7 @@
 import type { Display } from "./display.ts";
 
 export const CORE_KEYBOARD = 0x100;
+export const NO_KEYSYM = 0;
 
 const [GET_MAP, SET_MAP] = [8, 9];
 const KEY_SYMS = 2;
@@ -15,6 +16,7 @@ const KEYS_AT = 32;
 const KEY_HEAD = 8;
 
 function rowFor(keysym: number): Buffer {
+  if (keysym === NO_KEYSYM) return Buffer.alloc(KEY_HEAD);
   const row = Buffer.from([TWO_LEVELS, 0, 0, 0, 1, 2, 2, 0, ...Array(8).fill(0)]);
   for (const level of [0, 1]) row.writeUInt32LE(keysym, KEY_HEAD + level * 4);
   return row;

@@ -192,8 +192,8 @@ export class X11System implements WindowSystem {
   }
 
   async releaseInput(): Promise<void> {
-    this.keyboard?.giveBack();
     this.keyboard?.letGo();
+    await this.keyboard?.giveBack();
     // The server keeps each device's buttons apart, so this does not touch one that the user holds.
     if (this.extensions.xtest)
       for (const button of ["left", "middle", "right"] as const) await this.button(button, false);
