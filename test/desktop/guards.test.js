@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
@@ -100,6 +101,21 @@ describe("trouble", () => {
     const reply = await desk.act(click(idOf(page, '"Live"')));
     expect(reply.isError).toBe(true);
     expect(reply.text).toMatch(/was closed/);
+  });
+
+  test("a new window is not taken for a closed one of its id, which a busy window manager still lists", async () => {
+    const { child } = await desk.workbench("Old");
+    desk.manager.kill("SIGSTOP");
+    try {
+      child.kill("SIGKILL");
+      await once(child, "exit");
+      desk.startWorkbench("New");
+      await eventually(() => expect(desk.run("xwininfo", "-root", "-children")).toContain('"New"'));
+      expect((await desk.call("list_targets")).text).not.toMatch(/window "(Old|New)"/);
+    } finally {
+      desk.manager.kill("SIGCONT");
+    }
+    expect((await desk.take("New")).text).toContain('button "Live"');
   });
 
   test("a killed helper is replaced, and the browser carries on", async () => {

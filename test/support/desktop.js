@@ -67,10 +67,11 @@ export async function startDesktop({ size = "1280x800" } = {}) {
   const server = desktop.start("Xvfb", flags);
   desktop.env.DISPLAY = `:${await firstLine(server)}`;
   await desktop.startBuses();
-  desktop.start("openbox");
+  const manager = desktop.start("openbox");
   await eventually(() => [.../window id/.exec(desktop.run("xprop", "-root", "_NET_SUPPORTING_WM_CHECK"))]);
   return {
     ...desktop,
+    manager,
     async stop() {
       // Killed outright, it would leave its socket behind.
       if (server.kill()) await once(server, "exit");

@@ -38,7 +38,7 @@ async function describe(
   resources: Requester | undefined,
   id: number,
 ): Promise<NativeWindow | undefined> {
-  const [attributes, bounds, pid, title, oldTitle, classes, [owner], types, states] = await Promise.all([
+  const [attributes, bounds, pid, title, oldTitle, classes, [owner], types, states, managerState] = await Promise.all([
     display.ask<Attributes>("GetWindowAttributes", id),
     boundsOfWindow(display, id),
     pidOf(display, resources, id),
@@ -48,7 +48,11 @@ async function describe(
     display.numbers(id, "WM_TRANSIENT_FOR"),
     display.listed(id, "_NET_WM_WINDOW_TYPE", [...UNLISTED_TYPES, ...MENU_TYPES, `${TYPE}DIALOG`]),
     display.listed(id, "_NET_WM_STATE", ["_NET_WM_STATE_MODAL"]),
+    display.numbers(id, "WM_STATE"),
   ]);
+  const isHidden = attributes.mapState !== VIEWABLE;
+  // A busy manager still lists a closed window, whose id may by now be that of one which it has yet to show.
+  if (isHidden && managerState.length === 0) return undefined;
   if (types.some((type) => UNLISTED_TYPES.includes(type)) || Math.min(bounds.width, bounds.height) < LEAST_SIDE)
     return undefined;
   return {
@@ -61,7 +65,7 @@ async function describe(
     owner: owner ? String(owner) : undefined,
     isMenu: Boolean(attributes.overrideRedirect) && types.some((type) => MENU_TYPES.includes(type)),
     isModal: states.length > 0,
-    isHidden: attributes.mapState !== VIEWABLE,
+    isHidden,
   };
 }
 
