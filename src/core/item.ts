@@ -6,6 +6,8 @@ export interface Item {
   phrases?: string[];
   /** Those pieces that hold a word and that no neighbouring item has. */
   anchors: string[];
+  /** Its texts in the columns that a table gives to names. Read only for a step. */
+  nameParts?: string[];
   /** The application's own id for the record, where it shows one. */
   recordId?: string;
 }

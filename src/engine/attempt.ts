@@ -112,6 +112,7 @@ export class Attempt {
       hasTwin: isRecorded && item !== undefined && ids.hasTwin(meaning),
       isAmbiguous: beside.some((other) => other.name === name && other.role === role && other.near === near),
       commands: item ? beside.map((other) => other.name) : [],
+      nameParts: confirmed.item?.nameParts,
     };
   }
 

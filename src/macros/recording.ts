@@ -1,19 +1,16 @@
-/** Writes what a client has done as a script. Elements are named as the snapshot names them, which outlasts a new layout. */
+/** Writes what a client has done as a script. */
 
 import path from "node:path";
 import type { Point } from "../core/geometry.ts";
-import { phrasesOf } from "../core/item.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Redactor } from "../core/redaction.ts";
 import { type Step, valuesOf } from "../core/step.ts";
 import { HIDDEN, isCredentialName, quote, toJsonLine, withoutPasswordParameters } from "../core/text.ts";
 import { isPixelKey } from "../engine/pixel-layer.ts";
 import type { Aimed, TraceEntry } from "../engine/trace.ts";
+import { descriptionOf } from "./naming.ts";
 
 const OPTIONAL_WAIT_S = 2;
-/** Such a control is one of a row's, and the next time there may be more rows. */
-const OF_A_ROW = /button|checkbox|radio|switch|clickable|row/;
-const LONE_WORD = /^\p{L}[\p{L}\p{M}'’-]*$/u;
 
 /** Single quotes spare a description its backslashes. */
 const literal = (text: string): string =>
@@ -22,41 +19,6 @@ const literal = (text: string): string =>
         .slice(1, -1)
         .replace(/\\(.)|'/g, (all, char) => (char === '"' ? char : char ? all : "\\'"))}'`
     : quote(text);
-
-/** Where no word sets a row apart, as in `Order` `17`, all that stands on one side of the control must do. */
-function leadingText(phrases: string[], own: string): string {
-  const side: string[] = [];
-  for (const phrase of phrases) {
-    if (!own.includes(phrase)) side.push(phrase);
-    else if (side.length > 0) break;
-  }
-  return side.join(" ");
-}
-
-/** What sets a row apart. A lone word may be half of a name, as in `John` `Smith`, so the words beside it go with it. */
-function anchorOf({ item, commands }: Aimed, own: string): string | undefined {
-  const phrases = phrasesOf(item);
-  const holdsAnchor = (phrase: string): boolean | undefined =>
-    item?.anchors.some((piece) => (item.texts.includes(phrase) ? phrase === piece : phrase.includes(piece)));
-  const at = phrases.findIndex((phrase) => !own.includes(phrase) && holdsAnchor(phrase) && !phrase.endsWith("…"));
-  const [before = "", anchor, after = ""] = [phrases[at - 1], phrases[at], phrases[at + 1]];
-  if (anchor === undefined || !LONE_WORD.test(anchor)) return anchor;
-  const mayBeName = (text: string): boolean => LONE_WORD.test(text) && !own.includes(text) && !commands.includes(text);
-  // What follows and is shared with other rows is mostly a state, which may change.
-  return [mayBeName(before) && before, anchor, mayBeName(after) && holdsAnchor(after) && after]
-    .filter(Boolean)
-    .join(" ");
-}
-
-function descriptionOf(aimed: Aimed): string {
-  const { role, name, near, item, hasTwin } = aimed;
-  const own = name || near || "";
-  const anchor = anchorOf(aimed, own);
-  const row =
-    hasTwin || own === "" ? (anchor ?? leadingText(phrasesOf(item), own)) : OF_A_ROW.test(role) ? anchor : undefined;
-  // A bare role would be read as CSS.
-  return [role, own || !row ? quote(own) : "", row ? `in ${quote(row)}` : ""].filter(Boolean).join(" ");
-}
 
 class Recording {
   readonly lines: string[] = [];
@@ -144,10 +106,10 @@ class Recording {
   }
 
   /** Code for a locator, or for the finder of what is known only by its pixels. */
-  private element(aimed: Aimed): { code: string; isMatch: boolean } {
-    if (aimed.isAmbiguous)
-      this.notes.add(`${this.text(descriptionOf(aimed))} fits several, so it will fail; put a selector in its place`);
-    if (!isPixelKey(aimed.key)) return { code: this.text(descriptionOf(aimed)), isMatch: false };
+  private element(aimed: Aimed, said: string | undefined): { code: string; isMatch: boolean } {
+    const description = this.text(descriptionOf(aimed, said));
+    if (aimed.isAmbiguous) this.notes.add(`${description} fits several, so it will fail; put a selector in its place`);
+    if (!isPixelKey(aimed.key)) return { code: description, isMatch: false };
     const finder = aimed.role === "text" ? "ocr.findText" : aimed.name.startsWith("#") ? "findColor" : "findImage";
     return { code: `uiv.${finder}(${this.text(aimed.name)})`, isMatch: true };
   }
@@ -180,7 +142,7 @@ class Recording {
   }
 
   private addStep(entry: TraceEntry, step: Step): void {
-    const on = entry.on && this.element(entry.on);
+    const on = entry.on && this.element(entry.on, step.on);
     if (entry.isIdle && entry.isOptional) return;
     if (!entry.isOptional || !on) {
       // What showed no effect may still have had one, such as setting a flag.
@@ -237,7 +199,7 @@ class Recording {
       return [`uiv.act(${this.object({ do: step.do, on: undefined, values }, { on: `uiv.$(${on?.code})`, values })})`];
     }
     if (step.do === "press" && !on) return [`${device}.press(${this.text(step.text as string)})`];
-    const end = to && this.element(to);
+    const end = to && this.element(to, step.to);
     if (step.do === "drag" && points.length > 0)
       return [`${device}.down(${place})`, `${device}.up(${end?.code ?? this.point(points.at(-1) as Point)})`];
     const asMatch = (named?: { code: string; isMatch: boolean }): string | undefined =>

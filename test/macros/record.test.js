@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { beforeEach, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
+import { idOf } from "../support/handeye.js";
 import { put, resultOf } from "../support/macros.js";
 import { following } from "../support/models.js";
 import { usePilot } from "../support/pilot.js";
@@ -162,21 +163,34 @@ test("a name that markup splits is recorded whole, and replays on no namesake", 
   expect((await record()).script).toContain('button "Drop" in "Order 17"');
 });
 
-test("a name in two cells is recorded whole, without a shared state or another button", async () => {
-  const open = (...rows) => {
+describe("a row whose name may stand in several cells", () => {
+  const open = (titles, rows) => {
     const row = (cells) =>
-      `<tr><td>${cells.replaceAll(" ", "<td>")}<td><button>Edit</button><button onclick="report('${cells}')">Delete</button>`;
-    return agent.open(pilot.site.page(`<table>${rows.map(row).join("")}</table>`, "/staff"));
+      `<tr><td>${cells.replaceAll("|", "<td>")}<td><button>Edit</button><button onclick="report('${cells}')">Delete</button>`;
+    const head = titles && `<tr><th>${titles.replaceAll("|", "<th>")}<th>`;
+    return agent.open(pilot.site.page(`<table>${head}${rows.map(row).join("")}</table>`, "/staff"));
   };
-  const recordDeleting = async (row, ...others) => {
-    await open(row, ...others);
-    await agent.act(click(`button "Delete" in "${row}"`));
-    return record();
-  };
-  expect((await recordDeleting("Ann Active", "Bob Active")).script).toContain('in "Ann"');
-  expect((await recordDeleting("Ann")).script).toContain('in "Ann"');
-  expect((await recordDeleting("John Smith", "John Doe")).script).toContain('in "John Smith"');
-  const { replay } = await recordDeleting("John Smith Active", "Mary Lee Active");
-  await open("John Doe Active", "John Smith Away");
-  expect(await replay()).toEqual(["John Smith Away"]);
+
+  test.each([
+    ["Mary Ann Smith", "First name|Last name|State", ["Mary Ann|Smith|Away", "Bob|Smith|Active"]],
+    ["Ann", "State|Name|Role", ["Open|Ann|Admin", "Closed|Bob|Guest"]],
+    ["INV-17", "Invoice|Customer name", ["INV-17|Acme", "INV-18|Brio"]],
+    ["Open Ann Lee", "", ["Open|Ann Lee", "Closed|Bob Ray"]],
+    ["Ann", "", ["Ann|Active", "Bob|Active"]],
+    ["Ann", "", ["Ann"]],
+    ["report", "", ["report|today", "notes|yesterday"]],
+    ["John Smith", "", ["John|Smith", "John|Doe"]],
+    ["John Q. van Dyke", "", ["John|Q.|van Dyke", "Bob|R.|Lee"]],
+  ])("is recorded as %j, under the titles %j, of %j", async (name, titles, rows) => {
+    await agent.act(click(idOf(await open(titles, rows), "Delete")));
+    expect((await record()).script).toContain(`in "${name}"`);
+  });
+
+  test("keeps the name that the step gave it, and is replayed on no namesake", async () => {
+    await open("", ["John|Smith|Active", "Mary|Smith|Active"]);
+    await agent.act(click('button "Delete" in "John Smith"'));
+    const { replay } = await record();
+    await open("", ["John|Doe|Active", "John|Smith|Away"]);
+    expect(await replay()).toEqual(["John|Smith|Away"]);
+  });
 });

@@ -9,6 +9,7 @@ import type { UiNode } from "../../../core/node.ts";
 import { isInput } from "../../bridge.ts";
 import { boxOf, elementAt, focusedElement, holds } from "../dom.ts";
 import { draftOf } from "../see/draft.ts";
+import { namePartsOf } from "../see/name-columns.ts";
 import { publish } from "../see/observe.ts";
 import { isPassword } from "../see/passwords.ts";
 import { boxesFrom } from "../see/text-fields.ts";
@@ -20,7 +21,10 @@ const TAKING_EVENTS = ["copy", "cut", "dragstart"];
 const KEY_EVENTS = "keydown keypress keyup beforeinput input change".split(" ");
 
 export function readNode(element: Element): UiNode {
-  return publish([draftOf(element)], { keepsRecords: true })[0] as UiNode;
+  const draft = draftOf(element);
+  const node = publish([draft], { keepsRecords: true })[0] as UiNode;
+  if (node.item && draft.itemBox) node.item.nameParts = namePartsOf(draft.itemBox);
+  return node;
 }
 
 export interface GuardReport {

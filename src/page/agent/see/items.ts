@@ -118,6 +118,11 @@ function piecesIn(box: Element, wantsPhrases = false): Pieces {
   return pieces;
 }
 
+export function phrasesIn(box: Element): string[] {
+  const { phrases, texts } = piecesIn(box, true);
+  return phrases ?? texts;
+}
+
 function namingPiecesIn(box: Element, wantsPhrases = false): Pieces {
   const pieces = piecesIn(box, wantsPhrases);
   if (pieces.texts.length > MAX_TEXTS) pieces.texts.length = SECTION_TEXTS;
