@@ -124,14 +124,23 @@ describe("what a field does as it is left", () => {
     expect(web.reports).toEqual(["10"]);
   });
 
-  test.each([postLink, `<div onmouseup="report(entry.value)" style="cursor: pointer">Post</div>`])(
-    "%s is held back as a button is",
-    async (sender) => {
-      await web.show(orderForm(`onblur="value = 10"`, sender));
-      expect(verdicts(await web.act(type("Entry", "60"), click("Post")))).toEqual(["matched", "no_match"]);
-      expect(web.reports).toEqual([]);
-    },
-  );
+  const postBox = `<div onmouseup="report(entry.value)" style="cursor: pointer">Post</div>`;
+
+  test.each([
+    ["60", "10", postLink],
+    ["5000", "$1,000.00", postBox],
+    ["2027-05-01", "2027-01-31", postBox],
+  ])("%s that is limited to %s holds back %s, as it does a button", async (text, limit, sender) => {
+    await web.show(orderForm(`onblur="value = '${limit}'"`, sender));
+    expect(verdicts(await web.act(type("Entry", text), click("Post")))).toEqual(["matched", "no_match"]);
+    expect(web.reports).toEqual([]);
+  });
+
+  test("a suggestion gets through where its field goes back to another number", async () => {
+    await web.show(orderForm(`onblur="value = 10115"`, `<div onclick="report('chosen')">80331 Munich</div>`));
+    await web.act(type("Entry", "803"), click("80331 Munich"));
+    expect(web.reports).toEqual(["chosen"]);
+  });
 
   test("a click on what may be a suggestion tells of a field that stays empty", async () => {
     await web.show(orderForm(`onblur="value = ''"`, `<div onclick="report(entry.value)">Post</div>`));

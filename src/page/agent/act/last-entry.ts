@@ -16,7 +16,8 @@ const MASK = /[*•●]{2}/;
 const CHOICE = '[role="option"], [role="listbox"]';
 /** Such a control is there to change or drop the text. */
 const EDITING_NAME = /^[-+−×✕]$|\b(cancel|clear|close|reset|discard|(in|de)cre(ase|ment))\b/i;
-const NUMBER = /^-?\d+([.,]\d+)?$/;
+/** Such as `1,000.00`, `$5`, `20 kg` or a date. */
+const FIGURE = /^(?=.*\d)\P{L}+\p{L}{0,3}$/u;
 const LEADS_ELSEWHERE = '[href]:not([href=""], [href="#"], [href="#!"], [href="#0"], [href^="javascript:" i])';
 
 export interface Alteration {
@@ -39,9 +40,10 @@ function maySend(sender: Element, { value }: TextField, given = ""): boolean {
   const { role, name } = draftOf(sender);
   if (role === "button") return true;
   // Anything else may be a suggestion, whose field is emptied, put back or filled in as it is left, but not limited.
-  // Only a suggestion that is itself a number looks like a limit.
-  const isLimited = (NUMBER.test(given) && NUMBER.test(value)) || (value !== "" && given.startsWith(value));
-  return isLimited && /^(link|clickable)$/.test(role) && !sender.matches(LEADS_ELSEWHERE) && !NUMBER.test(name);
+  const isLimited = (FIGURE.test(given) && FIGURE.test(value)) || (value !== "" && given.startsWith(value));
+  // A text that is put back can look limited too.
+  const isSuggestion = FIGURE.test(name) || fold(name).startsWith(fold(given));
+  return isLimited && /^(link|clickable)$/.test(role) && !sender.matches(LEADS_ELSEWHERE) && !isSuggestion;
 }
 
 /** Tells, once, of a field that changed after an earlier click, if `sender` may be about to send it. */
