@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { heard, useDesktop, WORKBENCH } from "../support/desk.js";
+import { startDesktop } from "../support/desktop.js";
 import { createUser, idOf, verdicts } from "../support/handeye.js";
 import { eventually, processesWhose, processesWith } from "../support/processes.js";
 import { click, press, type } from "../support/web.js";
@@ -116,6 +117,17 @@ describe("trouble", () => {
       desk.manager.kill("SIGCONT");
     }
     expect((await desk.take("New")).text).toContain('button "Live"');
+  });
+
+  test("windows are still listed when the window manager has ended", async () => {
+    const desktop = await startDesktop();
+    onTestFinished(desktop.stop);
+    desktop.manager.kill();
+    await once(desktop.manager, "exit");
+    desktop.start("xterm", ["-T", "Bare"]);
+    await asAnother(desktop.env, (user) =>
+      eventually(async () => expect((await user.cli(["list-targets"])).stdout).toContain('window "Bare"')),
+    );
   });
 
   test("a killed helper is replaced, and the browser carries on", async () => {

@@ -69,8 +69,12 @@ async function describe(
   };
 }
 
+/** A manager that has ended leaves its mark on the root, so the window that this names must have the mark too. */
 export async function hasWindowManager(display: Display): Promise<boolean> {
-  return (await display.numbers(display.root, "_NET_SUPPORTING_WM_CHECK")).length > 0;
+  const markOf = async (id: number): Promise<number | undefined> =>
+    (await display.numbers(id, "_NET_SUPPORTING_WM_CHECK").catch(() => []))[0];
+  const witness = await markOf(display.root);
+  return witness !== undefined && (await markOf(witness)) === witness;
 }
 
 export async function listWindows(display: Display, resources: Requester | undefined): Promise<NativeWindow[]> {
