@@ -228,7 +228,8 @@ describe("a web application in a window", () => {
       <label>Size <select onchange="report(value)"><option>Small<option>Large</select></label>
       <div contenteditable aria-label="Story" onblur="report(innerText)"></div>
       <script>function toil(ms) { for (const end = Date.now() + ms; Date.now() < end; ); }</script>
-      <input aria-label="Slow" onkeypress="toil(80)"><button onclick="toil(1500); this.after('Summed')">Sum</button>`);
+      <input aria-label="Slow" onkeypress="toil(80)"><button onclick="toil(1500); this.after('Summed')">Sum</button>
+      <button onclick="setInterval(() => (clock.textContent = 'Time ' + Date.now()), 500)">Wind</button><p id="clock"></p>`);
     const quiet = "--no-sandbox --test-type --disable-gpu --no-first-run --disable-background-networking";
     const args = [...quiet.split(" "), `--user-data-dir=${fileNamed(title)}`, ...flags, `--app=${url}`];
     await desk.show(title, await findBrowser(), args, { env: { ACCESSIBILITY_ENABLED: "1" } });
@@ -260,6 +261,13 @@ describe("a web application in a window", () => {
     expect(verdicts(await work(type("Slow", "a field that lags")))).toEqual(["matched"]);
     expect((await work(click("Sum"))).text).toMatch(/: changed[\s\S]*Summed/);
     expect(verdicts(await desk.act(click("Dead")))).toEqual(["no_change"]);
+  });
+
+  test("through its tree, a clock that is written anew at each tick is no effect", async () => {
+    await startApp("Ticking", "--force-renderer-accessibility");
+    await work(click("Wind", { expect: "Time" }));
+    for (const _ of [1, 2]) expect(verdicts(await desk.act(click("Dead")))).toEqual(["no_change"]);
+    expect(verdicts(await work(click("File it")))).toEqual(["changed"]);
   });
 
   test("through its tree at 175%, takes a real click where its control is, and a choice in a list", async () => {

@@ -16,7 +16,9 @@ const QUIET_MS = 60;
 const RESTLESS_MS = 600;
 /** How long a first effect may take. GTK 4 shows a button as pressed for 250 ms before it acts. */
 const GRACE_MS = 600;
-const RENDERER_POLL_MS = 100;
+const RENDERER_POLL_MS = 10;
+/** A renderer that is at work at this many looks in a row is in a long task, not in its frames and timers. */
+const LONG_TASK_POLLS = 15;
 /**
  * Fields act once typing has paused, with no sign that they will: GTK's file dialog enables Open after 150 ms. With the
  * quiet before and after it, this covers 300 ms.
@@ -49,13 +51,26 @@ interface Change {
   mayBeAmbient: boolean;
 }
 
+function lineOf({ role, name, value, cells, states, concealed }: UiNode): string {
+  return JSON.stringify([role, name, value, cells, concealed, states?.filter((state) => state !== "focused")]);
+}
+
+const withoutNumbers = (line: string): string => line.replace(/[\d.]+/g, "");
+
+/** A web view's clock is a new node at each tick, so a text that the `other` sample lacks is known by its words and height. */
+function nodesByKey(sample: Sample, other: Sample): Map<string, UiNode> {
+  const nodes = new Map<string, UiNode>();
+  for (const node of flatten(sample.content.nodes)) {
+    const isLasting = node.actionable || other.content.sources.has(node.key ?? "");
+    let key = (isLasting && node.key) || `${withoutNumbers(lineOf(node))} ${node.bounds?.y}`;
+    while (nodes.has(key)) key += "+";
+    nodes.set(key, node);
+  }
+  return nodes;
+}
+
 function treeChanges(before: Sample, after: Sample, { focusCounts }: Watching): Change[] {
-  const lineOf = ({ role, name, value, cells, states, concealed }: UiNode): string =>
-    JSON.stringify([role, name, value, cells, concealed, states?.filter((state) => state !== "focused")]);
-  const [old, now] = [before, after].map(
-    ({ content }) => new Map(flatten(content.nodes).map((node) => [node.key ?? node.name, node])),
-  ) as [Map<string, UiNode>, Map<string, UiNode>];
-  const withoutNumbers = (line: string): string => line.replace(/[\d.]+/g, "");
+  const [old, now] = [nodesByKey(before, after), nodesByKey(after, before)];
   const changes = [...new Set([...old.keys(), ...now.keys()])].flatMap((key): Change[] => {
     const [was, is] = [old.get(key), now.get(key)].map((node) => (node ? lineOf(node) : "")) as [string, string];
     return was === is
@@ -223,10 +238,12 @@ export class Verifier {
   private async awaitSign(first: Progress, cap: Progress): Promise<Progress> {
     const { signs, seenSigns } = this.window;
     this.renderers ??= await renderersOf(this.before.group.windows[0]?.pid);
-    let grace = first;
+    const pollMs = this.renderers.length > 0 ? RENDERER_POLL_MS : GRACE_MS;
+    let [grace, busyPolls] = [first, 0];
     do {
-      if (this.renderers.some(isWorking)) grace = graceWithin(cap);
-      await signs.after(seenSigns, grace.allow(Math.min(RENDERER_POLL_MS, grace.remainingMs)));
+      busyPolls = this.renderers.some(isWorking) ? busyPolls + 1 : 0;
+      if (busyPolls >= LONG_TASK_POLLS) grace = graceWithin(cap);
+      await signs.after(seenSigns, grace.allow(Math.min(pollMs, grace.remainingMs)));
     } while (signs.areComplete && signs.count <= seenSigns && grace.remainingMs > 0);
     return grace;
   }
