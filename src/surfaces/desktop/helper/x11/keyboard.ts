@@ -42,7 +42,7 @@ function keysymOf(key: string): number {
 export class Keyboard {
   private readonly borrowed = new Set<number>();
   private readonly held = new Set<number>();
-  private givingBack?: NodeJS.Timeout;
+  private giveBackTimer?: NodeJS.Timeout;
   private givenBack?: Promise<void>;
 
   constructor(
@@ -52,7 +52,7 @@ export class Keyboard {
   ) {}
 
   async strike(chords: Chord[], untilRead: UntilRead): Promise<void> {
-    clearTimeout(this.givingBack);
+    clearTimeout(this.giveBackTimer);
     await this.givenBack;
     // The server takes the layout of whichever keyboard was used last, so ours is used once, to release a key that is up.
     this.send(KEY_RELEASE, NO_KEY);
@@ -73,7 +73,7 @@ export class Keyboard {
       }
     } finally {
       if (isShifted) lock(state.lockedMods, state.lockedGroup);
-      this.givingBack = setTimeout(() => this.giveBack(), GIVE_BACK_MS);
+      this.giveBackTimer = setTimeout(() => this.giveBack(), GIVE_BACK_MS);
       await this.display.flush();
     }
   }
