@@ -99,7 +99,7 @@ export class Attempt {
 
   /** `confirmed` has its row read more closely than a snapshot does. */
   aimed({ key, role, name, item: seen, near }: Meaning, confirmed: UiNode): Aimed {
-    const item = confirmed.item?.phrases ? confirmed.item : seen;
+    const item = confirmed.item?.phrases || confirmed.item?.nameParts ? confirmed.item : seen;
     const { ids, lastLook } = this.target;
     const meaning = { key, role, name, item, near };
     const isRecorded = this.call.trace !== undefined;
@@ -112,7 +112,6 @@ export class Attempt {
       hasTwin: isRecorded && item !== undefined && ids.hasTwin(meaning),
       isAmbiguous: beside.some((other) => other.name === name && other.role === role && other.near === near),
       commands: item ? beside.map((other) => other.name) : [],
-      nameParts: confirmed.item?.nameParts,
     };
   }
 

@@ -15,7 +15,6 @@ export interface Aimed extends Meaning {
   isAmbiguous: boolean;
   /** The names of its row's other controls, but for links, which may name the row. */
   commands: string[];
-  nameParts?: string[];
 }
 
 export interface TraceEntry {

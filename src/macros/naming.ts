@@ -31,7 +31,7 @@ function runAround(phrases: string[], at: number, belongs: (phrase: string, dist
 }
 
 /** What sets a row apart. One word may be only a state, or a part of a name, as `John` is of `John` `Smith`. */
-function anchorOf({ item, nameParts = [], commands }: Aimed, own: string): string | undefined {
+function anchorOf({ item, commands }: Aimed, own: string): string | undefined {
   const phrases = phrasesOf(item);
   const isUsable = (phrase: string): boolean => !own.includes(phrase) && !phrase.endsWith("…");
   const anchors = phrases.filter(
@@ -40,10 +40,10 @@ function anchorOf({ item, nameParts = [], commands }: Aimed, own: string): strin
       item?.anchors.some((piece) => (item.texts.includes(phrase) ? phrase === piece : phrase.includes(piece))),
   );
   const [first] = anchors;
-  if (first === undefined || !(nameParts.includes(first) || LONE_WORD.test(first))) return first;
-  const named = anchors.find((phrase) => nameParts.includes(phrase));
-  if (named)
-    return runAround(phrases, phrases.indexOf(named), (phrase) => isUsable(phrase) && nameParts.includes(phrase));
+  if (first === undefined) return undefined;
+  const isTitledName = (phrase: string): boolean => isUsable(phrase) && (item?.nameParts ?? []).includes(phrase);
+  if (isTitledName(first)) return runAround(phrases, phrases.indexOf(first), isTitledName);
+  if (!LONE_WORD.test(first)) return first;
 
   // With no titles to go by, a state may be taken for a part of the name. That fails aloud, where a namesake would not.
   const mayBeName = (phrase: string): boolean =>

@@ -173,7 +173,8 @@ describe("a row whose name may stand in several cells", () => {
 
   test.each([
     ["Mary Ann Smith", "First name|Last name|State", ["Mary Ann|Smith|Away", "Bob|Smith|Active"]],
-    ["Ann", "State|Name|Role", ["Open|Ann|Admin", "Closed|Bob|Guest"]],
+    ["Ann", "State|Name|Role", ["Open|Ann|Admin", "Open|Bob|Guest"]],
+    ["Apollo Ann", "Project|Owner name", ["Apollo|Ann", "Gemini|Bob"]],
     ["INV-17", "Invoice|Customer name", ["INV-17|Acme", "INV-18|Brio"]],
     ["Open Ann Lee", "", ["Open|Ann Lee", "Closed|Bob Ray"]],
     ["Ann", "", ["Ann|Active", "Bob|Active"]],
