@@ -171,7 +171,7 @@ describe("a row whose name may stand in several cells", () => {
     return agent.open(pilot.site.page(`<table>${head}${rows.map(row).join("")}</table>`, "/staff"));
   };
 
-  test.each([
+  const CASES = [
     ["Mary Ann Smith", "First name|Last name|State", ["Mary Ann|Smith|Away", "Bob|Smith|Active"]],
     ["Ann", "State|Name|Role", ["Open|Ann|Admin", "Open|Bob|Guest"]],
     ["Apollo Ann", "Project|Owner name", ["Apollo|Ann", "Gemini|Bob"]],
@@ -182,9 +182,11 @@ describe("a row whose name may stand in several cells", () => {
     ["report", "", ["report|today", "notes|yesterday"]],
     ["John Smith", "", ["John|Smith", "John|Doe"]],
     ["John Q. van Dyke", "", ["John|Q.|van Dyke", "Bob|R.|Lee"]],
-  ])("is recorded as %j, under the titles %j, of %j", async (name, titles, rows) => {
-    await agent.act(click(idOf(await open(titles, rows), "Delete")));
-    expect((await record()).script).toContain(`in "${name}"`);
+  ];
+
+  test("is named by its columns' titles, or else by what looks like a name", async () => {
+    for (const [, titles, rows] of CASES) await agent.act(click(idOf(await open(titles, rows), "Delete")));
+    expect((await record()).script.match(/(?<= in ").*(?=")/g)).toEqual(CASES.map(([name]) => name));
   });
 
   test("keeps the name that the step gave it, and is replayed on no namesake", async () => {
