@@ -38,7 +38,7 @@ async function describe(
   resources: Requester | undefined,
   id: number,
 ): Promise<NativeWindow | undefined> {
-  const [attributes, bounds, pid, title, oldTitle, classes, [owner], types, states, managerState] = await Promise.all([
+  const [attributes, bounds, pid, title, oldTitle, classes, [owner], types, states] = await Promise.all([
     display.ask<Attributes>("GetWindowAttributes", id),
     boundsOfWindow(display, id),
     pidOf(display, resources, id),
@@ -48,11 +48,10 @@ async function describe(
     display.numbers(id, "WM_TRANSIENT_FOR"),
     display.listed(id, "_NET_WM_WINDOW_TYPE", [...UNLISTED_TYPES, ...MENU_TYPES, `${TYPE}DIALOG`]),
     display.listed(id, "_NET_WM_STATE", ["_NET_WM_STATE_MODAL"]),
-    display.numbers(id, "WM_STATE"),
   ]);
   const isHidden = attributes.mapState !== VIEWABLE;
   // A busy manager still lists a closed window, whose id may by now be that of one which it has yet to show.
-  if (isHidden && managerState.length === 0) return undefined;
+  if (isHidden && (await display.numbers(id, "WM_STATE")).length === 0) return undefined;
   if (types.some((type) => UNLISTED_TYPES.includes(type)) || Math.min(bounds.width, bounds.height) < LEAST_SIDE)
     return undefined;
   return {
@@ -77,19 +76,24 @@ export async function hasWindowManager(display: Display): Promise<boolean> {
   return witness !== undefined && (await markOf(witness)) === witness;
 }
 
-export async function listWindows(display: Display, resources: Requester | undefined): Promise<NativeWindow[]> {
-  const [managed, { children }, isManaged] = await Promise.all([
-    display.numbers(display.root, "_NET_CLIENT_LIST_STACKING"),
-    display.ask<{ children: number[] }>("QueryTree", display.root),
-    hasWindowManager(display),
-  ]);
-  const attributes = await Promise.all(
+async function shownOnRoot(display: Display): Promise<(Attributes & { id: number })[]> {
+  const { children } = await display.ask<{ children: number[] }>("QueryTree", display.root);
+  const all = await Promise.all(
     children.map((id) => display.ask<Attributes>("GetWindowAttributes", id).catch(() => undefined)),
   );
-  const unmanaged = children.filter((_, i) => {
-    const { mapState, overrideRedirect, klass } = attributes[i] ?? {};
-    return mapState === VIEWABLE && klass === INPUT_OUTPUT && (overrideRedirect || !isManaged);
+  return children.flatMap((id, i) => {
+    const attributes = all[i];
+    return attributes?.mapState === VIEWABLE && attributes.klass === INPUT_OUTPUT ? { ...attributes, id } : [];
   });
+}
+
+export async function listWindows(display: Display, resources: Requester | undefined): Promise<NativeWindow[]> {
+  const [managed, shown, isManaged] = await Promise.all([
+    display.numbers(display.root, "_NET_CLIENT_LIST_STACKING"),
+    shownOnRoot(display),
+    hasWindowManager(display),
+  ]);
+  const unmanaged = shown.flatMap(({ id, overrideRedirect }) => (overrideRedirect || !isManaged ? id : []));
   // Any of them may close while it is asked.
   const windows = await Promise.all(
     [...(isManaged ? managed : []), ...unmanaged].map((id) => describe(display, resources, id).catch(() => undefined)),
