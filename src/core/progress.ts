@@ -21,6 +21,11 @@ export class Progress {
     return new Progress(this.signal, this.patienceMs, Date.now() + ms);
   }
 
+  /** The same call, with a deadline `ms` from now unless its own comes first. */
+  atMost(ms: number): Progress {
+    return this.allow(Math.min(ms, this.remainingMs));
+  }
+
   /** For work that must go on when the call is over or cancelled. */
   afresh(ms: number): Progress {
     return new Progress(new AbortController().signal, this.patienceMs).allow(ms);

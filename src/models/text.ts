@@ -104,7 +104,7 @@ export class TextModel {
       (this.takesSchemas
         ? { type: "json_schema", json_schema: { name: "answer", strict: true, schema } }
         : { type: "json_object" });
-    const patience = progress.allow(Math.min(ANSWER_MS, progress.remainingMs));
+    const patience = progress.atMost(ANSWER_MS);
     try {
       return await chat(this.model, { messages, response_format: format }, patience, this.usage);
     } catch (error) {

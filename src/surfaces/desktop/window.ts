@@ -145,7 +145,7 @@ export class WindowSurface implements Surface {
   }
 
   async nextChange(progress: Progress): Promise<void> {
-    const soon = progress.allow(Math.min(progress.remainingMs, SILENT_CHANGE_MS));
+    const soon = progress.atMost(SILENT_CHANGE_MS);
     // The look that follows says what is wrong.
     await (this.shown?.nextChange?.(soon) ??
       this.desktop.helper.call("nextChange", soon, this.info.id).catch(() => {}));

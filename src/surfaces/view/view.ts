@@ -106,7 +106,7 @@ export class View implements Surface {
   ): Promise<void> {
     const { tab, host, stage, sizing } = this.parts;
     const ms = timeoutMs ?? progress.patienceMs;
-    const patience = progress.allow(Math.min(ms, progress.remainingMs));
+    const patience = progress.atMost(ms);
     if (shakesHands && !(await tab.activity.until(() => host.hasShakenHands, patience))) {
       const cause = host.hasSpoken ? "ui/notifications/initialized" : "ui/initialize";
       const detail = `it sent no ${cause} in ${seconds(ms)}, so it got no result; check that it calls connect()`;

@@ -118,8 +118,7 @@ export class Network {
     while (progress.remainingMs > 0 && !this.activity.isInterrupted) {
       const quietLeft = Math.max(start, this.lastBusy) + QUIET_MS - Date.now();
       if (this.inFlight.size > 0) await this.activity.until(() => this.inFlight.size === 0, progress);
-      else if (quietLeft > 0)
-        await this.activity.until(() => false, progress.allow(Math.min(quietLeft, progress.remainingMs)));
+      else if (quietLeft > 0) await this.activity.until(() => false, progress.atMost(quietLeft));
       else return [];
     }
     const open = [...this.inFlight.values()].slice(0, 3).map(({ url }) => `a request to ${showUrl(url)}`);

@@ -31,7 +31,7 @@ export class Signs {
     });
     this.wakers.push(wake);
     await progress
-      .allow(Math.min(progress.remainingMs, this.areComplete ? Infinity : POLL_MS))
+      .atMost(this.areComplete ? Infinity : POLL_MS)
       .finishes(woken)
       .finally(() => {
         this.wakers = this.wakers.filter((other) => other !== wake);

@@ -158,10 +158,6 @@ function isInLane(changed: Rect, trail: Rect): boolean {
   return isLevel && trail.width > trail.height * 4 && overlaps(grow(trail, trail.width), changed);
 }
 
-function graceWithin(cap: Progress): Progress {
-  return cap.allow(Math.min(GRACE_MS, cap.remainingMs));
-}
-
 export interface Outcome {
   effects: Effect[];
   /** Unset once the window has closed. */
@@ -190,7 +186,7 @@ export class Verifier {
 
   /** With `hasArrived`, the verdict comes from a field's value, so that alone is waited for. Trees lag behind keys. */
   async settle(progress: Progress, hasArrived?: (after: Sample) => boolean): Promise<Outcome> {
-    const cap = progress.allow(Math.min(SETTLE_CAP_MS, progress.remainingMs));
+    const cap = progress.atMost(SETTLE_CAP_MS);
     try {
       let after = await this.rested(cap);
       let grace = cap.allow(GRACE_MS);
@@ -203,7 +199,7 @@ export class Verifier {
         grace = await this.awaitSign(grace, cap);
         after = await this.rested(cap);
         changes = changesBetween(this.before, after, this.watching);
-        if (hasEditedText(earlier, after)) grace = graceWithin(cap);
+        if (hasEditedText(earlier, after)) grace = cap.atMost(GRACE_MS);
       }
       const doubts: string[] = [];
       if (isAwaited() && cap.remainingMs === 0) doubts.push("it was still at work; look before you repeat it");
@@ -242,8 +238,8 @@ export class Verifier {
     let [grace, busyPolls] = [first, 0];
     do {
       busyPolls = this.renderers.some(isWorking) ? busyPolls + 1 : 0;
-      if (busyPolls >= LONG_TASK_POLLS) grace = graceWithin(cap);
-      await signs.after(seenSigns, grace.allow(Math.min(pollMs, grace.remainingMs)));
+      if (busyPolls >= LONG_TASK_POLLS) grace = cap.atMost(GRACE_MS);
+      await signs.after(seenSigns, grace.atMost(pollMs));
     } while (signs.areComplete && signs.count <= seenSigns && grace.remainingMs > 0);
     return grace;
   }
@@ -254,13 +250,9 @@ export class Verifier {
     const [main] = this.before.group.windows;
     const isBusy = (): boolean => isWorking(main?.pid);
     // An application that quits on the step never answers, so its windows are watched meanwhile.
-    while (
-      main &&
-      (await window.platform.system.answers?.(main, cap.allow(Math.min(200, cap.remainingMs)))) === false &&
-      cap.remainingMs > 0
-    )
+    while (main && (await window.platform.system.answers?.(main, cap.atMost(200))) === false && cap.remainingMs > 0)
       await window.group(cap);
-    await window.signs.quietFor(QUIET_MS, cap.allow(Math.min(RESTLESS_MS, cap.remainingMs)), isBusy);
+    await window.signs.quietFor(QUIET_MS, cap.atMost(RESTLESS_MS), isBusy);
     window.seenSigns = window.signs.count;
     return window.sample(cap.allow(Math.max(cap.remainingMs, STILLNESS_MS)));
   }

@@ -80,7 +80,7 @@ export class Bus {
 
 /** Gives up on an application that hangs. `askingMs` is how long `work` may go on putting questions. */
 export function answered<T>(work: Promise<T>, progress: Progress, askingMs = 0): Promise<T> {
-  return progress.allow(Math.min(askingMs + ANSWER_MS, progress.remainingMs)).race(work, NOT_ANSWERING);
+  return progress.atMost(askingMs + ANSWER_MS).race(work, NOT_ANSWERING);
 }
 
 /** For a question that an object need not be able to answer. */

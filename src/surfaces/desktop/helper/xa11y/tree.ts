@@ -124,7 +124,7 @@ export class Xa11yTree implements Tree {
         }),
       );
     };
-    return progress.allow(Math.min(progress.remainingMs, WALK_MS + ANSWER_MS)).race(reading(), NOT_ANSWERING);
+    return progress.atMost(WALK_MS + ANSWER_MS).race(reading(), NOT_ANSWERING);
   }
 
   press(node: TreeNode, progress: Progress): Promise<boolean> {
