@@ -9,7 +9,7 @@ const atOnce = (files) => (process.env.CI ? 1 : files);
 const throughExtension = (family) =>
   project(family, {
     include: ["test/web/*.test.js"],
-    setupFiles: "test/support/exceptions.js",
+    setupFiles: "test/support/exceptions.ts",
     provide: { extension: family },
   });
 
@@ -22,7 +22,7 @@ export default defineConfig({
     sequence: { groupOrder: 1 },
     projects: [
       // Each file's state is in processes and folders of its own, so a worker may keep its modules.
-      project("own", { include: ["test/**/*.test.js"], exclude: ["test/desktop/**"], isolate: false }),
+      project("own", { include: ["test/**/*.test.{js,ts}"], exclude: ["test/desktop/**"], isolate: false }),
       // A window's verdicts rest on time alone, so these get more of the processor.
       project("desktop", {
         include: ["test/desktop/*.test.js"],

@@ -3,8 +3,8 @@
 import { once } from "node:events";
 import path from "node:path";
 import { WebSocket } from "ws";
-import { createUser } from "../test/support/handeye.js";
-import { startOwnBrowser } from "../test/support/processes.js";
+import { createUser } from "../test/support/handeye.ts";
+import { startOwnBrowser } from "../test/support/processes.ts";
 import { servePages } from "./pages.js";
 import { table } from "./report.js";
 

@@ -2,9 +2,9 @@
 
 import path from "node:path";
 import { encode } from "gpt-tokenizer";
-import { call, startExample, startOfficialClient } from "../test/support/apps.js";
-import { createUser } from "../test/support/handeye.js";
-import { openWorkFile, startOpenWork } from "../test/support/openwork.js";
+import { call, startExample, startOfficialClient } from "../test/support/apps.ts";
+import { createUser } from "../test/support/handeye.ts";
+import { openWorkFile, startOpenWork } from "../test/support/openwork.ts";
 import { median, table } from "./report.js";
 
 /** Short turns, so that both meet the same load. */

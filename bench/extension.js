@@ -1,7 +1,7 @@
 /** What the extension adds to a verified click. */
 
-import { createUser, idOf } from "../test/support/handeye.js";
-import { pair, startUsersBrowser } from "../test/support/users-browser.js";
+import { createUser, idOf } from "../test/support/handeye.ts";
+import { pair, startUsersBrowser } from "../test/support/users-browser.ts";
 import { median, table } from "./report.js";
 
 const CLICKS = 20;

@@ -1,7 +1,7 @@
 /** What the goal loop itself costs. The decider is the tests' stand-in, so no model is measured. */
 
-import { createUser, idOf } from "../test/support/handeye.js";
-import { following, startModels } from "../test/support/models.js";
+import { createUser, idOf } from "../test/support/handeye.ts";
+import { following, startModels } from "../test/support/models.ts";
 import { median, table } from "./report.js";
 
 const STEPS = "one two three four five six seven eight nine ten".split(" ");

@@ -1,6 +1,6 @@
 /** What the sandbox adds to the steps that a macro makes. */
 
-import { createUser, idOf } from "../test/support/handeye.js";
+import { createUser, idOf } from "../test/support/handeye.ts";
 import { median, table } from "./report.js";
 
 const STEPS = 100;

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { startSite } from "../test/support/site.js";
+import { startSite } from "../test/support/site.ts";
 import { agreementTable } from "./agreement.js";
 import { appTable } from "./apps.js";
 import { agentBrowser } from "./contenders/agent-browser.js";

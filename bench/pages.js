@@ -1,4 +1,4 @@
-import { PYTHON_DOCS, serveSwaggerUi } from "../test/support/site.js";
+import { PYTHON_DOCS, serveSwaggerUi } from "../test/support/site.ts";
 
 export const FIELDS = [
   { verb: "type", name: "First name", text: "Ada" },

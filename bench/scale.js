@@ -1,6 +1,6 @@
 /** What ten times the size costs, below each limit. */
 
-import { createUser } from "../test/support/handeye.js";
+import { createUser } from "../test/support/handeye.ts";
 import { median, table } from "./report.js";
 
 const BOUND = 12;

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { parseHTML } from "linkedom";
-import { PYTHON_DOCS } from "../test/support/site.js";
+import { PYTHON_DOCS } from "../test/support/site.ts";
 import { together } from "./contenders/shared.js";
 import { FIELDS, servePages } from "./pages.js";
 import { memoryOf } from "./processes.js";

@@ -7,8 +7,8 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { NodeStreamableHTTPServerTransport } from "@modelcontextprotocol/node";
 import { PNG } from "pngjs";
-import { CLI } from "../test/support/handeye.js";
-import { exampleFolder, listen } from "../test/support/mcp-server.js";
+import { CLI } from "../test/support/handeye.ts";
+import { exampleFolder, listen } from "../test/support/mcp-server.ts";
 import { BROWSER, BROWSER_FLAGS, installed, sandbox } from "./contenders/shared.js";
 import { median, table } from "./report.js";
 

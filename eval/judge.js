@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { createUser } from "../test/support/handeye.js";
-import { startSite } from "../test/support/site.js";
+import { createUser } from "../test/support/handeye.ts";
+import { startSite } from "../test/support/site.ts";
 import { SECRET } from "./tasks.js";
 
 /** A page's last report may still be on its way. */

@@ -9,8 +9,8 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { npmEnv, readResult } from "../test/support/handeye.js";
-import { startSite } from "../test/support/site.js";
+import { npmEnv, readResult } from "../test/support/handeye.ts";
+import { startSite } from "../test/support/site.ts";
 
 const NOBODY = 65_534;
 const AS_USER = process.getuid?.() === 0 ? ["setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups"] : [];

@@ -5,10 +5,10 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { startDesktop } from "../test/support/desktop.js";
-import { createUser } from "../test/support/handeye.js";
-import { eventually, processesWhose, processesWith } from "../test/support/processes.js";
-import { startSite } from "../test/support/site.js";
+import { startDesktop } from "../test/support/desktop.ts";
+import { createUser } from "../test/support/handeye.ts";
+import { eventually, processesWhose, processesWith } from "../test/support/processes.ts";
+import { startSite } from "../test/support/site.ts";
 import { pageFor, SoakClient } from "./client.js";
 import { Ledger } from "./ledger.js";
 

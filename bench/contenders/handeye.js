@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { CLI } from "../../test/support/handeye.js";
+import { CLI } from "../../test/support/handeye.ts";
 import { eventuallyGone } from "../processes.js";
 import { BROWSER, connectMcp, findRef, sandbox, together } from "./shared.js";
 

@@ -4,8 +4,8 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { findBrowser } from "../../test/support/browser.js";
-import { readResult } from "../../test/support/handeye.js";
+import { findBrowser } from "../../test/support/browser.ts";
+import { readResult } from "../../test/support/handeye.ts";
 
 export const installed = (file) => fileURLToPath(new URL(`../node_modules/${file}`, import.meta.url));
 

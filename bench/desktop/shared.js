@@ -1,8 +1,8 @@
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { startDesktop } from "../../test/support/desktop.js";
-import { createUser } from "../../test/support/handeye.js";
-import { eventually } from "../../test/support/processes.js";
+import { startDesktop } from "../../test/support/desktop.ts";
+import { createUser } from "../../test/support/handeye.ts";
+import { eventually } from "../../test/support/processes.ts";
 
 const beside = (file) => fileURLToPath(new URL(file, import.meta.url));
 

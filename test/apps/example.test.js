@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { call, startExample } from "../support/apps.js";
-import { createUser, verdicts } from "../support/handeye.js";
-import { click, type } from "../support/web.js";
+import { call, startExample } from "../support/apps.ts";
+import { createUser, verdicts } from "../support/handeye.ts";
+import { click, type } from "../support/web.ts";
 
 let user;
 let app;

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startExample } from "../support/apps.js";
-import { statusOf, stepsOf, usePilot } from "../support/pilot.js";
+import { startExample } from "../support/apps.ts";
+import { statusOf, stepsOf, usePilot } from "../support/pilot.ts";
 
 const pilot = usePilot();
 let app;

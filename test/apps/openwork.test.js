@@ -2,9 +2,9 @@ import { chmodSync, chownSync, mkdirSync, rmSync, symlinkSync, writeFileSync } f
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { openWorkFiles } from "../../src/surfaces/app/discovery.ts";
-import { call, startOfficialClient } from "../support/apps.js";
-import { createUser, verdicts } from "../support/handeye.js";
-import { openWorkFile, startOpenWork } from "../support/openwork.js";
+import { call, startOfficialClient } from "../support/apps.ts";
+import { createUser, verdicts } from "../support/handeye.ts";
+import { openWorkFile, startOpenWork } from "../support/openwork.ts";
 
 let user;
 let agent;

@@ -5,8 +5,8 @@ import { request } from "node:http";
 import path from "node:path";
 import { json } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { call, startOfficialClient, startSdkApp } from "../support/apps.js";
-import { createUser } from "../support/handeye.js";
+import { call, startOfficialClient, startSdkApp } from "../support/apps.ts";
+import { createUser } from "../support/handeye.ts";
 
 let user;
 beforeAll(() => {

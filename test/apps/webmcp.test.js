@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { call } from "../support/apps.js";
-import { verdicts } from "../support/handeye.js";
-import { click, useWeb } from "../support/web.js";
+import { call } from "../support/apps.ts";
+import { verdicts } from "../support/handeye.ts";
+import { click, useWeb } from "../support/web.ts";
 
 const web = useWeb({ HANDEYE_TIMEOUT_MS: "2500" });
 

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { startDesktop } from "../support/desktop.js";
+import { startDesktop } from "../support/desktop.ts";
 
 const NODE_VERSION = "20.20.1";
 

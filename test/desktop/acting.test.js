@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { PNG } from "pngjs";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { heard, useDesktop } from "../support/desk.js";
-import { idOf, verdicts } from "../support/handeye.js";
-import { eventually } from "../support/processes.js";
-import { click, press, select, type } from "../support/web.js";
+import { heard, useDesktop } from "../support/desk.ts";
+import { idOf, verdicts } from "../support/handeye.ts";
+import { eventually } from "../support/processes.ts";
+import { click, press, select, type } from "../support/web.ts";
 
 const desk = useDesktop();
 

@@ -3,13 +3,13 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { findBrowser } from "../support/browser.js";
-import { heard, useDesktop } from "../support/desk.js";
-import { startDesktop } from "../support/desktop.js";
-import { createUser, idOf, verdicts } from "../support/handeye.js";
-import { eventually } from "../support/processes.js";
-import { startSite } from "../support/site.js";
-import { click, press, select, type } from "../support/web.js";
+import { findBrowser } from "../support/browser.ts";
+import { heard, useDesktop } from "../support/desk.ts";
+import { startDesktop } from "../support/desktop.ts";
+import { createUser, idOf, verdicts } from "../support/handeye.ts";
+import { eventually } from "../support/processes.ts";
+import { startSite } from "../support/site.ts";
+import { click, press, select, type } from "../support/web.ts";
 
 const desk = useDesktop({ HANDEYE_DESKTOP: "full" });
 

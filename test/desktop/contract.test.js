@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { CASES, startContract } from "../contract/suite.js";
-import { startDesktop, startSway } from "../support/desktop.js";
-import { startDisplay } from "../support/processes.js";
+import { startDesktop, startSway } from "../support/desktop.ts";
+import { startDisplay } from "../support/processes.ts";
 
 async function nestedSway() {
   const display = await startDisplay();

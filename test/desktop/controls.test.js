@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { heard, useDesktop } from "../support/desk.js";
-import { verdicts } from "../support/handeye.js";
-import { eventually } from "../support/processes.js";
-import { click, press, select, type } from "../support/web.js";
+import { heard, useDesktop } from "../support/desk.ts";
+import { verdicts } from "../support/handeye.ts";
+import { eventually } from "../support/processes.ts";
+import { click, press, select, type } from "../support/web.ts";
 
 const desk = useDesktop();
 

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { heard, useDesktop } from "../support/desk.js";
-import { following, startModels } from "../support/models.js";
-import { statusOf, stepsOf } from "../support/pilot.js";
+import { heard, useDesktop } from "../support/desk.ts";
+import { following, startModels } from "../support/models.ts";
+import { statusOf, stepsOf } from "../support/pilot.ts";
 
 const env = {};
 let models;

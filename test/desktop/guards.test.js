@@ -2,11 +2,11 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { heard, useDesktop, WORKBENCH } from "../support/desk.js";
-import { startDesktop } from "../support/desktop.js";
-import { createUser, idOf, verdicts } from "../support/handeye.js";
-import { eventually, processesWhose, processesWith } from "../support/processes.js";
-import { click, press, type } from "../support/web.js";
+import { heard, useDesktop, WORKBENCH } from "../support/desk.ts";
+import { startDesktop } from "../support/desktop.ts";
+import { createUser, idOf, verdicts } from "../support/handeye.ts";
+import { eventually, processesWhose, processesWith } from "../support/processes.ts";
+import { click, press, type } from "../support/web.ts";
 
 const desk = useDesktop();
 

@@ -2,10 +2,10 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { PNG } from "pngjs";
 import { expect, onTestFinished, test } from "vitest";
-import { heard, useDesktop } from "../support/desk.js";
-import { put, resultOf, withMacros } from "../support/macros.js";
-import { startSite } from "../support/site.js";
-import { click, press, type } from "../support/web.js";
+import { heard, useDesktop } from "../support/desk.ts";
+import { put, resultOf, withMacros } from "../support/macros.ts";
+import { startSite } from "../support/site.ts";
+import { click, press, type } from "../support/web.ts";
 
 const desk = withMacros(useDesktop());
 

@@ -3,10 +3,10 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
-import { startExample } from "../support/apps.js";
-import { useDesktop } from "../support/desk.js";
-import { CLI } from "../support/handeye.js";
-import { startSite } from "../support/site.js";
+import { startExample } from "../support/apps.ts";
+import { useDesktop } from "../support/desk.ts";
+import { CLI } from "../support/handeye.ts";
+import { startSite } from "../support/site.ts";
 
 const desk = useDesktop({ HANDEYE_HEADLESS: "1" });
 

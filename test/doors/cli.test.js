@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createUser, idOf } from "../support/handeye.js";
-import { PYTHON_DOCS, serveSwaggerUi, startSite } from "../support/site.js";
+import { createUser, idOf } from "../support/handeye.ts";
+import { PYTHON_DOCS, serveSwaggerUi, startSite } from "../support/site.ts";
 
 let site;
 let user;

@@ -10,10 +10,10 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as OldTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
-import { CLI, createUser, readResult } from "../support/handeye.js";
-import { listen } from "../support/mcp-server.js";
-import { eventually } from "../support/processes.js";
-import { startSite } from "../support/site.js";
+import { CLI, createUser, readResult } from "../support/handeye.ts";
+import { listen } from "../support/mcp-server.ts";
+import { eventually } from "../support/processes.ts";
+import { startSite } from "../support/site.ts";
 
 let user;
 let site;
@@ -60,7 +60,7 @@ afterAll(async () => {
   site.close();
 });
 
-test("H32, H33: a token keys the state, through a reconnection and in either era, and no other token sees it", async () => {
+test("a token keys the state, through a reconnection and in either era, and no other token sees it", async () => {
   const [ada, bob] = [await tokenFor("ada"), await tokenFor("bob")];
   await (await connect(ada, { isOld: true }))("open", { url: page });
   expect((await (await connect(ada))("act", { steps: [{ do: "click", on: "Hit" }] })).text).toContain(": changed");
@@ -70,7 +70,7 @@ test("H32, H33: a token keys the state, through a reconnection and in either era
   expect(site.reports).toEqual(["hit"]);
 });
 
-test("H34, H35: it wants a known Host, no web origin and a token, which is not stored and can be removed", async () => {
+test("it wants a known Host, no web origin and a token, which is not stored and can be removed", async () => {
   const token = await tokenFor("brief");
   const authorization = `Bearer ${token}`;
   expect(server.url.hostname).toBe("127.0.0.1");

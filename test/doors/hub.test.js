@@ -2,10 +2,10 @@ import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { connect } from "../../dist/index.js";
-import { createUser, outline, verdicts } from "../support/handeye.js";
-import { browsersOf, eventually, hubsOf, processesWith, startDisplay, startOwnBrowser } from "../support/processes.js";
-import { startSite } from "../support/site.js";
-import { click, type } from "../support/web.js";
+import { createUser, outline, verdicts } from "../support/handeye.ts";
+import { browsersOf, eventually, hubsOf, processesWith, startDisplay, startOwnBrowser } from "../support/processes.ts";
+import { startSite } from "../support/site.ts";
+import { click, type } from "../support/web.ts";
 
 const site = await startSite();
 afterAll(site.close);

@@ -7,8 +7,8 @@ import Ajv from "ajv";
 import Ajv2020 from "ajv/dist/2020.js";
 import { afterAll, beforeEach, expect, test } from "vitest";
 import { toolReference } from "../../scripts/tool-reference.js";
-import { CLI, createUser, readResult, verdicts } from "../support/handeye.js";
-import { startSite } from "../support/site.js";
+import { CLI, createUser, readResult, verdicts } from "../support/handeye.ts";
+import { startSite } from "../support/site.ts";
 
 const site = await startSite();
 afterAll(site.close);

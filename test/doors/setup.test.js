@@ -15,7 +15,7 @@ import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { installedClients } from "../../src/cli/setup/clients.ts";
-import { CLI, createUser } from "../support/handeye.js";
+import { CLI, createUser } from "../support/handeye.ts";
 
 let user;
 beforeEach(() => {

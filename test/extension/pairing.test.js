@@ -10,12 +10,12 @@ import { unzipSync } from "fflate";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { WebSocket, WebSocketServer } from "ws";
 import { EXTENSION_PROTOCOL, GREETING, pairingOfCode, proofOf } from "../../src/core/extension.ts";
-import { createUser } from "../support/handeye.js";
-import { put } from "../support/macros.js";
-import { panelOf } from "../support/panel.js";
-import { eventually, processesWith } from "../support/processes.js";
-import { startSite } from "../support/site.js";
-import { pair, startUsersBrowser } from "../support/users-browser.js";
+import { createUser } from "../support/handeye.ts";
+import { put } from "../support/macros.ts";
+import { panelOf } from "../support/panel.ts";
+import { eventually, processesWith } from "../support/processes.ts";
+import { startSite } from "../support/site.ts";
+import { pair, startUsersBrowser } from "../support/users-browser.ts";
 
 const inProject = (file) => fileURLToPath(new URL(`../../${file}`, import.meta.url));
 
@@ -102,7 +102,7 @@ test("a packaged copy pairs by its code, while a web page in the same browser is
   expect(await connected()).toEqual(["chrome#1"]);
 });
 
-test("H26, H27: a program on the port is explained and left running, and is neither obeyed nor called connected", async () => {
+test("a program on the port is explained and left running, and is neither obeyed nor called connected", async () => {
   const other = createUser();
   const pairing = pairingOfCode((await pair(other)).code);
   const heard = [];

@@ -2,11 +2,11 @@ import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { createUser } from "../support/handeye.js";
-import { listen } from "../support/mcp-server.js";
-import { panelOf } from "../support/panel.js";
-import { startSite } from "../support/site.js";
-import { pair, startUsersBrowser } from "../support/users-browser.js";
+import { createUser } from "../support/handeye.ts";
+import { listen } from "../support/mcp-server.ts";
+import { panelOf } from "../support/panel.ts";
+import { startSite } from "../support/site.ts";
+import { pair, startUsersBrowser } from "../support/users-browser.ts";
 
 const KEY = "chat-key-for-tests";
 const MARKUP = "<img src=x onerror=\"document.title='hacked'\">";

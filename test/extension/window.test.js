@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
-import { useDesktop } from "../support/desk.js";
-import { panelOf } from "../support/panel.js";
-import { pair, startUsersBrowser } from "../support/users-browser.js";
-import { press } from "../support/web.js";
+import { useDesktop } from "../support/desk.ts";
+import { panelOf } from "../support/panel.ts";
+import { pair, startUsersBrowser } from "../support/users-browser.ts";
+import { press } from "../support/web.ts";
 
 const desk = useDesktop();
 

@@ -1,13 +1,13 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { createUser, idOf, verdicts } from "../support/handeye.js";
-import { put } from "../support/macros.js";
-import { panelOf } from "../support/panel.js";
-import { browsersOf, eventually, hubsOf } from "../support/processes.js";
-import { startSite } from "../support/site.js";
-import { pair, startUsersBrowser } from "../support/users-browser.js";
-import { click, press, type } from "../support/web.js";
+import { createUser, idOf, verdicts } from "../support/handeye.ts";
+import { put } from "../support/macros.ts";
+import { panelOf } from "../support/panel.ts";
+import { browsersOf, eventually, hubsOf } from "../support/processes.ts";
+import { startSite } from "../support/site.ts";
+import { pair, startUsersBrowser } from "../support/users-browser.ts";
+import { click, press, type } from "../support/web.ts";
 
 const FAMILIES = ["chrome", "firefox"];
 const browsers = {};
@@ -319,7 +319,7 @@ test("an agent with a list of hosts cannot choose the user's browser by itself",
   await agent.client.close();
 });
 
-test("H25: another extension's frame is named as the cause, and the tab comes back once it has gone", async () => {
+test("another extension's frame is named as the cause, and the tab comes back once it has gone", async () => {
   const agent = await agentIn("chrome");
   let removeFrame;
   site.route("/gate", (response) => {
@@ -337,7 +337,7 @@ test("H25: another extension's frame is named as the cause, and the tab comes ba
   await agent.call("close");
 });
 
-test("H24: after its worker is ended it connects again, and the tab goes on under new numbers", async () => {
+test("after its worker is ended it connects again, and the tab goes on under new numbers", async () => {
   const agent = await agentIn("chrome");
   const old = idOf(await agent.open(counter), "Hit");
   await browsers.chrome.endWorker();

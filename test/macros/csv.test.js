@@ -3,7 +3,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { csvFile, parseCsv } from "../../src/macros/csv.ts";
-import { put, useMacros } from "../support/macros.js";
+import { put, useMacros } from "../support/macros.ts";
 
 const web = useMacros();
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { PNG } from "pngjs";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { put, resultOf, useMacros } from "../support/macros.js";
+import { put, resultOf, useMacros } from "../support/macros.ts";
 
 const web = useMacros({ HANDEYE_TIMEOUT_MS: "1500" });
 const SECRET = "k7-dummy-Qx2";

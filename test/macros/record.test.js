@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { beforeEach, describe, expect, test } from "vitest";
-import { idOf } from "../support/handeye.js";
-import { put, resultOf } from "../support/macros.js";
-import { following } from "../support/models.js";
-import { usePilot } from "../support/pilot.js";
-import { click, press, select, type } from "../support/web.js";
+import { idOf } from "../support/handeye.ts";
+import { put, resultOf } from "../support/macros.ts";
+import { following } from "../support/models.ts";
+import { usePilot } from "../support/pilot.ts";
+import { click, press, select, type } from "../support/web.ts";
 
 const pilot = usePilot({ HANDEYE_TIMEOUT_MS: "2000" });
 let agent;

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { put, resultOf, useMacros } from "../support/macros.js";
-import { click } from "../support/web.js";
+import { put, resultOf, useMacros } from "../support/macros.ts";
+import { click } from "../support/web.ts";
 
 const web = useMacros({ CANARY: "canary-in-the-environment", HANDEYE_TIMEOUT_MS: "2000" });
 

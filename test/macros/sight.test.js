@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { PNG } from "pngjs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { resultOf, useMacros } from "../support/macros.js";
-import { following, startModels } from "../support/models.js";
+import { resultOf, useMacros } from "../support/macros.ts";
+import { following, startModels } from "../support/models.ts";
 
 const web = useMacros({ HANDEYE_TIMEOUT_MS: "2000" });
 

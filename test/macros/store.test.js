@@ -4,8 +4,8 @@ import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import ts from "typescript";
 import { describe, expect, test } from "vitest";
-import { CLI } from "../support/handeye.js";
-import { put, resultOf, useMacros } from "../support/macros.js";
+import { CLI } from "../support/handeye.ts";
+import { put, resultOf, useMacros } from "../support/macros.ts";
 
 const web = useMacros();
 const macros = (does, name, more) => web.call("macros", { do: does, name, ...more });

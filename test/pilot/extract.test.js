@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { following } from "../support/models.js";
-import { usePilot } from "../support/pilot.js";
+import { following } from "../support/models.ts";
+import { usePilot } from "../support/pilot.ts";
 
 const pilot = usePilot();
 

@@ -1,10 +1,10 @@
 import { PNG } from "pngjs";
 import { describe, expect, test } from "vitest";
 import { connect } from "../../dist/index.js";
-import { idOf, verdicts } from "../support/handeye.js";
-import { following } from "../support/models.js";
-import { statusOf, stepsOf, usePilot } from "../support/pilot.js";
-import { click } from "../support/web.js";
+import { idOf, verdicts } from "../support/handeye.ts";
+import { following } from "../support/models.ts";
+import { statusOf, stepsOf, usePilot } from "../support/pilot.ts";
+import { click } from "../support/web.ts";
 
 const pilot = usePilot();
 

@@ -1,9 +1,9 @@
 import { mkdtempSync } from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { following } from "../support/models.js";
-import { usePilot } from "../support/pilot.js";
-import { startOwnBrowser } from "../support/processes.js";
+import { following } from "../support/models.ts";
+import { usePilot } from "../support/pilot.ts";
+import { startOwnBrowser } from "../support/processes.ts";
 
 const pilot = usePilot();
 

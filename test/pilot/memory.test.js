@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { beforeEach, expect, test } from "vitest";
-import { following } from "../support/models.js";
-import { statusOf, stepsOf, usePilot } from "../support/pilot.js";
+import { following } from "../support/models.ts";
+import { statusOf, stepsOf, usePilot } from "../support/pilot.ts";
 
 const pilot = usePilot();
 

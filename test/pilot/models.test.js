@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { following } from "../support/models.js";
-import { statusOf, stepsOf, usePilot } from "../support/pilot.js";
+import { following } from "../support/models.ts";
+import { statusOf, stepsOf, usePilot } from "../support/pilot.ts";
 
 const pilot = usePilot();
 

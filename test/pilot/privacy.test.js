@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { following } from "../support/models.js";
-import { statusOf, stepsOf, usePilot } from "../support/pilot.js";
-import { type } from "../support/web.js";
+import { following } from "../support/models.ts";
+import { statusOf, stepsOf, usePilot } from "../support/pilot.ts";
+import { type } from "../support/web.ts";
 
 const pilot = usePilot();
 const SECRET = "k7-dummy-Qx2";

@@ -5,9 +5,9 @@ import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { evaluate } from "../../eval/judge.js";
 import { TASKS } from "../../eval/tasks.js";
-import { createUser } from "../support/handeye.js";
-import { startModels } from "../support/models.js";
-import { SOLUTIONS } from "../support/solutions.js";
+import { createUser } from "../support/handeye.ts";
+import { startModels } from "../support/models.ts";
+import { SOLUTIONS } from "../support/solutions.ts";
 
 let models;
 beforeAll(async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { scriptTag } from "../support/bundle.js";
-import { following } from "../support/models.js";
-import { statusOf, stepsOf, usePilot } from "../support/pilot.js";
+import { scriptTag } from "../support/bundle.ts";
+import { following } from "../support/models.ts";
+import { statusOf, stepsOf, usePilot } from "../support/pilot.ts";
 
 const pilot = usePilot();
 

@@ -9,10 +9,10 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { CLI, createUser } from "../support/handeye.js";
-import { listen, SERVER_PROGRAM, startServer, viewOf } from "../support/mcp-server.js";
-import { startProtectedServer } from "../support/oauth.js";
-import { eventually, processesWith } from "../support/processes.js";
+import { CLI, createUser } from "../support/handeye.ts";
+import { listen, SERVER_PROGRAM, startServer, viewOf } from "../support/mcp-server.ts";
+import { startProtectedServer } from "../support/oauth.ts";
+import { eventually, processesWith } from "../support/processes.ts";
 
 let user;
 let server;

@@ -5,10 +5,10 @@ import { hostname } from "node:os";
 import path from "node:path";
 import { PNG } from "pngjs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createUser, verdicts } from "../support/handeye.js";
-import { exampleFolder } from "../support/mcp-server.js";
-import { eventually, processesWith } from "../support/processes.js";
-import { click, type } from "../support/web.js";
+import { createUser, verdicts } from "../support/handeye.ts";
+import { exampleFolder } from "../support/mcp-server.ts";
+import { eventually, processesWith } from "../support/processes.ts";
+import { click, type } from "../support/web.ts";
 
 const EXAMPLES = [
   ["basic-vanillajs", "get-time", /button "Get Server Time"/, /Server Time: ?\d{4}-/],

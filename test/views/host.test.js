@@ -3,11 +3,11 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PNG } from "pngjs";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
-import { call } from "../support/apps.js";
-import { verdicts } from "../support/handeye.js";
-import { startServer, viewOf } from "../support/mcp-server.js";
-import { startOwnBrowser } from "../support/processes.js";
-import { click, press, useWeb } from "../support/web.js";
+import { call } from "../support/apps.ts";
+import { verdicts } from "../support/handeye.ts";
+import { startServer, viewOf } from "../support/mcp-server.ts";
+import { startOwnBrowser } from "../support/processes.ts";
+import { click, press, useWeb } from "../support/web.ts";
 
 const web = useWeb({ HANDEYE_TIMEOUT_MS: "4000" });
 let server;
@@ -35,7 +35,7 @@ const box = (height, more = "") =>
 const csp = (declared) => ({ resource: { _meta: { ui: { csp: declared } } } });
 const structured = (structuredContent) => ({ result: { content: [], structuredContent } });
 
-test("H49: the view gets its context, and the whole input and result, intact", async () => {
+test("the view gets its context, and the whole input and result, intact", async () => {
   const tricky = `</script><!-- \\ \\\\ \${x} $& \u2028 "世界" 🙂`;
   const result = {
     content: [{ type: "text", text: tricky }],
@@ -156,7 +156,7 @@ test("--wait-for looks inside the view, and --delay waits on", async () => {
   expect([missing.status, missing.stderr]).toEqual([1, expect.stringContaining("problem: not_found")]);
 });
 
-test("H48: a view gets its result after its own handshake, however late, and after a shim's", async () => {
+test("a view gets its result after its own handshake, however late, and after a shim's", async () => {
   const shim = `const send = (message) => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
     addEventListener("message", ({ data }) => data.id === "shim" && send({ method: "ui/notifications/initialized" }));
     send({ id: "shim", method: "ui/initialize", params: { appInfo: { name: "Shim", version: "1" }, appCapabilities: {}, protocolVersion: "2026-01-26" } });`;
@@ -194,7 +194,7 @@ test("a view that never lets go costs one call, and one that computes for long i
   expect((await render(viewOf("<p id=out>", slow))).text).toContain('"Next"');
 });
 
-test("H50: what is declared may be loaded in every way, and all else is blocked and named", async () => {
+test("what is declared may be loaded in every way, and all else is blocked and named", async () => {
   const { origin, otherOrigin, requests } = web.site;
   const loads = (
     from,
@@ -326,7 +326,7 @@ test("tools call --screenshot makes one call, sends its headers to the server al
   });
 });
 
-test("H36: from MCP, a server is never a command, nor a host that is not allowed", async () => {
+test("from MCP, a server is never a command, nor a host that is not allowed", async () => {
   const marker = path.join(web.user.cwd, "started");
   const { text } = await web.call("render_app", { server: `touch ${marker}`, tool: "x" });
   expect(text).toContain("There is no saved server");

@@ -2,9 +2,9 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterEach, describe, expect, test } from "vitest";
-import { createUser, outline } from "../support/handeye.js";
-import { startSite } from "../support/site.js";
-import { click, useWeb } from "../support/web.js";
+import { createUser, outline } from "../support/handeye.ts";
+import { startSite } from "../support/site.ts";
+import { click, useWeb } from "../support/web.ts";
 
 const web = useWeb({ HANDEYE_TIMEOUT_MS: "2000" });
 

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { beforeAll, describe, expect, test } from "vitest";
-import { scriptTag } from "../support/bundle.js";
-import { outline, verdicts } from "../support/handeye.js";
-import { click, press, select, type, useWeb } from "../support/web.js";
+import { scriptTag } from "../support/bundle.ts";
+import { outline, verdicts } from "../support/handeye.ts";
+import { click, press, select, type, useWeb } from "../support/web.ts";
 
 const web = useWeb({ HANDEYE_TIMEOUT_MS: "3000" });
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { WebSocketServer } from "ws";
-import { idOf, verdicts } from "../support/handeye.js";
-import { click, press, select, type, useWeb } from "../support/web.js";
+import { idOf, verdicts } from "../support/handeye.ts";
+import { click, press, select, type, useWeb } from "../support/web.ts";
 
 const web = useWeb({ HANDEYE_TIMEOUT_MS: "2500" });
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { outline, verdicts } from "../support/handeye.js";
-import { click, type, useWeb } from "../support/web.js";
+import { outline, verdicts } from "../support/handeye.ts";
+import { click, type, useWeb } from "../support/web.ts";
 
 const web = useWeb({ HANDEYE_TIMEOUT_MS: "2000" });
 

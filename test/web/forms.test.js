@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { idOf, outline, verdicts } from "../support/handeye.js";
-import { click, press, select, type, useWeb } from "../support/web.js";
+import { idOf, outline, verdicts } from "../support/handeye.ts";
+import { click, press, select, type, useWeb } from "../support/web.ts";
 
 const web = useWeb();
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { idOf, outline, verdicts } from "../support/handeye.js";
-import { click, press, type, useWeb } from "../support/web.js";
+import { idOf, outline, verdicts } from "../support/handeye.ts";
+import { click, press, type, useWeb } from "../support/web.ts";
 
 const web = useWeb();
 

@@ -1,10 +1,10 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { createUser, verdicts } from "../support/handeye.js";
-import { eventually, startOwnBrowser } from "../support/processes.js";
-import { startSite } from "../support/site.js";
-import { click, startAgent } from "../support/web.js";
+import { createUser, verdicts } from "../support/handeye.ts";
+import { eventually, startOwnBrowser } from "../support/processes.ts";
+import { startSite } from "../support/site.ts";
+import { click, startAgent } from "../support/web.ts";
 
 let site;
 let other;

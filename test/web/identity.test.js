@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { idOf, verdicts } from "../support/handeye.js";
-import { click, type, useWeb } from "../support/web.js";
+import { idOf, verdicts } from "../support/handeye.ts";
+import { click, type, useWeb } from "../support/web.ts";
 
 const web = useWeb({ HANDEYE_TIMEOUT_MS: "2500" });
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { idOf, outline, verdicts } from "../support/handeye.js";
-import { click, press, select, type, useWeb } from "../support/web.js";
+import { idOf, outline, verdicts } from "../support/handeye.ts";
+import { click, press, select, type, useWeb } from "../support/web.ts";
 
 const web = useWeb({ HANDEYE_TIMEOUT_MS: "1000" });
 

@@ -2,10 +2,10 @@ import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { PNG } from "pngjs";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { findBrowser } from "../support/browser.js";
-import { createUser, idOf } from "../support/handeye.js";
-import { startDisplay } from "../support/processes.js";
-import { startSite } from "../support/site.js";
+import { findBrowser } from "../support/browser.ts";
+import { createUser, idOf } from "../support/handeye.ts";
+import { startDisplay } from "../support/processes.ts";
+import { startSite } from "../support/site.ts";
 
 let site;
 let display;

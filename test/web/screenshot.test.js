@@ -2,8 +2,8 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { PNG } from "pngjs";
 import { expect, test } from "vitest";
-import { verdicts } from "../support/handeye.js";
-import { useWeb } from "../support/web.js";
+import { verdicts } from "../support/handeye.ts";
+import { useWeb } from "../support/web.ts";
 
 const web = useWeb();
 

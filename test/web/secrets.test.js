@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { PNG } from "pngjs";
 import { beforeAll, expect, test } from "vitest";
-import { verdicts } from "../support/handeye.js";
-import { click, type, useWeb } from "../support/web.js";
+import { verdicts } from "../support/handeye.ts";
+import { click, type, useWeb } from "../support/web.ts";
 
 const web = useWeb({ HANDEYE_TIMEOUT_MS: "2500" });
 

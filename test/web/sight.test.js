@@ -1,9 +1,9 @@
 import { copyFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { idOf, npmEnv, verdicts } from "../support/handeye.js";
-import { missedLabels, SCREENS } from "../support/screens.js";
-import { click, press, useWeb } from "../support/web.js";
+import { idOf, npmEnv, verdicts } from "../support/handeye.ts";
+import { missedLabels, SCREENS } from "../support/screens.ts";
+import { click, press, useWeb } from "../support/web.ts";
 
 const web = useWeb();
 

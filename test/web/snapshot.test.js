@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { idOf, outline } from "../support/handeye.js";
-import { click, useWeb } from "../support/web.js";
+import { idOf, outline } from "../support/handeye.ts";
+import { click, useWeb } from "../support/web.ts";
 
 const web = useWeb();
 

@@ -4,9 +4,9 @@ import { createServer } from "node:http";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { WebSocket, WebSocketServer } from "ws";
-import { createUser, verdicts } from "../support/handeye.js";
-import { processesWith, startOwnBrowser } from "../support/processes.js";
-import { click, useWeb } from "../support/web.js";
+import { createUser, verdicts } from "../support/handeye.ts";
+import { processesWith, startOwnBrowser } from "../support/processes.ts";
+import { click, useWeb } from "../support/web.ts";
 
 const web = useWeb({ HANDEYE_TIMEOUT_MS: "60000" });
 

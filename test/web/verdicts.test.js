@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { idOf, verdicts } from "../support/handeye.js";
-import { click, press, type, useWeb } from "../support/web.js";
+import { idOf, verdicts } from "../support/handeye.ts";
+import { click, press, type, useWeb } from "../support/web.ts";
 
 const web = useWeb({ HANDEYE_TIMEOUT_MS: "2500" });
 

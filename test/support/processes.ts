@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { findBrowser } from "./browser.js";
+import { findBrowser } from "./browser.ts";
 
 /** The live processes whose command line holds all of `words`. */
 export function processesWith(...words) {

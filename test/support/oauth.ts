@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { InvalidGrantError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
 import { mcpAuthRouter } from "@modelcontextprotocol/sdk/server/auth/router.js";
 import express from "express";
-import { listen, startServer } from "./mcp-server.js";
+import { listen, startServer } from "./mcp-server.ts";
 
 export async function startProtectedServer({ registers = true } = {}) {
   const app = express();

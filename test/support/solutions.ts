@@ -1,4 +1,4 @@
-import { following } from "./models.js";
+import { following } from "./models.ts";
 
 const click = (label) => ["CLICK", label];
 const type = (label, text) => ["TYPE_TEXT", label, text];

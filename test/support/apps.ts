@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { readResult } from "./handeye.js";
+import { readResult } from "./handeye.ts";
 
 const PACKAGE = fileURLToPath(new URL("../..", import.meta.url));
 

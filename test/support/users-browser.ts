@@ -5,8 +5,8 @@ import { createServer } from "node:net";
 import path from "node:path";
 import { zipSync } from "fflate";
 import { manifestsFor } from "../../extension/manifest.js";
-import { findBrowser } from "./browser.js";
-import { eventually } from "./processes.js";
+import { findBrowser } from "./browser.ts";
+import { eventually } from "./processes.ts";
 
 const FIREFOX_ID = manifestsFor("").firefox.browser_specific_settings.gecko.id;
 const FIREFOX_UUID = "5a1d3f0c-7b26-4e48-9c31-0d8e6f2a4b57";

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { useWeb } from "./web.js";
+import { useWeb } from "./web.ts";
 
 /** What a macro has given as its result. Throws with the whole reply if it has failed. */
 export function resultOf({ text, isError }) {

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
-import { startDesktop } from "./desktop.js";
-import { createUser } from "./handeye.js";
-import { eventually } from "./processes.js";
+import { startDesktop } from "./desktop.ts";
+import { createUser } from "./handeye.ts";
+import { eventually } from "./processes.ts";
 
 export const WORKBENCH = fileURLToPath(new URL("workbench.py", import.meta.url));
 

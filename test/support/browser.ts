@@ -1,4 +1,4 @@
-import { createUser } from "./handeye.js";
+import { createUser } from "./handeye.ts";
 
 /** The path of the browser that Handeye would launch. */
 export async function findBrowser() {

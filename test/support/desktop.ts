@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { chownSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { eventually, processesWhose } from "./processes.js";
+import { eventually, processesWhose } from "./processes.ts";
 
 const NOBODY = 65534;
 

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, beforeEach } from "vitest";
-import { startModels } from "./models.js";
-import { useWeb } from "./web.js";
+import { startModels } from "./models.ts";
+import { useWeb } from "./web.ts";
 
 /** `useWeb`, with Jev and a text model set up. `pilot.chat` is a second client, which has only the text model. */
 export function usePilot(env = {}) {

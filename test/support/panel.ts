@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { eventually } from "./processes.js";
+import { eventually } from "./processes.ts";
 
 /** Uses the side panel as its user does. Puppeteer cannot give Firefox real input in an extension's page. */
 export async function panelOf(browser) {

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, beforeEach, inject } from "vitest";
-import { createUser } from "./handeye.js";
-import { startSite } from "./site.js";
-import { pair, startUsersBrowser } from "./users-browser.js";
+import { createUser } from "./handeye.ts";
+import { startSite } from "./site.ts";
+import { pair, startUsersBrowser } from "./users-browser.ts";
 
 /** The family whose extension carries this run of the suite. Without one, Handeye launches its own browser. */
 const family = inject("extension");
