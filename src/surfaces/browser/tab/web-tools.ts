@@ -4,6 +4,7 @@ import type { Protocol } from "devtools-protocol";
 import type { DeclaredAction } from "../../../core/declared.ts";
 import { isRecord, type JsonObject } from "../../../core/json.ts";
 import { ignoreFailure, type Session } from "../cdp/connection.ts";
+import { release } from "./handles.ts";
 
 type Response = Protocol.WebMCP.ToolRespondedEvent;
 
@@ -54,6 +55,7 @@ export class WebTools {
     });
     session.on("WebMCP.toolsRemoved", ({ tools }) => drop((old) => tools.some((tool) => isSame(tool, old))));
     session.on("WebMCP.toolResponded", (response) => {
+      release(session, response.exception);
       if (!this.early?.has(response.invocationId)) this.early?.set(response.invocationId, response);
       this.waiting.get(response.invocationId)?.end(response);
     });

@@ -3,6 +3,7 @@ import { HandeyeError } from "../../../core/errors.ts";
 import type { AgentMethods, AgentReply } from "../../../page/agent/main.ts";
 import { REMOTE } from "../../../page/remote.ts";
 import { CdpError, ignoreFailure, type Session } from "../cdp/connection.ts";
+import { release } from "./handles.ts";
 
 /** The document was replaced or closed while we were talking to it. */
 export class DocumentGone extends HandeyeError {
@@ -69,14 +70,14 @@ export class World {
     element: { key: string } | { backendNodeId: number },
     use: (objectId: string) => Promise<T>,
   ): Promise<T> {
-    const { objectId } =
+    const object =
       "key" in element
         ? await this.run(REMOTE.elementOf, [{ value: element.key }])
         : (await this.session.send("DOM.resolveNode", { ...element, executionContextId: this.context.id })).object;
     try {
-      return await use(objectId as string);
+      return await use(object.objectId as string);
     } finally {
-      ignoreFailure(this.session.send("Runtime.releaseObject", { objectId: objectId as string }));
+      release(this.session, object);
     }
   }
 
@@ -90,9 +91,9 @@ export class World {
     const { result, exceptionDetails } = await this.session.send("Runtime.callFunctionOn", params).catch((error) => {
       throw error instanceof CdpError ? new DocumentGone() : error;
     });
-    if (exceptionDetails)
-      throw new Error(`in the page: ${exceptionDetails.exception?.description ?? exceptionDetails.text}`);
-    return result;
+    if (!exceptionDetails) return result;
+    release(this.session, result, exceptionDetails.exception);
+    throw new Error(`in the page: ${exceptionDetails.exception?.description ?? exceptionDetails.text}`);
   }
 
   private async reply<T>(functionDeclaration: string, args: Protocol.Runtime.CallArgument[]): Promise<T> {

@@ -2,6 +2,7 @@ import type { Protocol } from "devtools-protocol";
 import { BoundedLog, type ConsoleEntry } from "../../../../core/logs.ts";
 import { shorten } from "../../../../core/text.ts";
 import type { Session } from "../../cdp/connection.ts";
+import { releaseLogged } from "../handles.ts";
 
 type Level = ConsoleEntry["level"];
 
@@ -59,6 +60,7 @@ export class ConsoleLog extends BoundedLog<ConsoleEntry> {
   }
 
   follow(session: Session): Promise<unknown> {
+    releaseLogged(session);
     session.on("Runtime.consoleAPICalled", ({ type, args, stackTrace }) => {
       if (type === "endGroup" || type === "clear") return;
       this.write(LEVELS[type] ?? "log", showArguments(args), sourceOf(stackTrace?.callFrames[0]));
