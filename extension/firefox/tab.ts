@@ -23,9 +23,9 @@ const WARM_MS = 1000;
 async function evaluateInPage(expression: string): Promise<{ value?: unknown; thrown?: string }> {
   try {
     // biome-ignore lint/security/noGlobalEval: this is `uiv.evaluate`, with no more rights than the page has
-    return { value: await globalThis.eval(expression) };
+    return { value: await window.eval(expression) };
   } catch (error) {
-    return { thrown: String(error) };
+    return { thrown: `${error}` };
   }
 }
 

@@ -3,62 +3,74 @@
  * a second alarm, from the background script, and runs at whichever comes first.
  */
 
+import { now } from "../../src/page/builtins/dom.ts";
+import {
+  apply,
+  arrays,
+  get,
+  max,
+  newTable,
+  type Table,
+  takeGetters,
+  toNumber,
+} from "../../src/page/builtins/language.ts";
+import { wrapMethod } from "../../src/page/tracker/wrap.ts";
+
 const FRAME_MS = 16;
 /** A tab that draws may stop at any moment. */
 const LATE_FRAME_MS = 100;
 const SHORTEST_INTERVAL_MS = 4;
 
-type Schedule = (callback: unknown, delay?: unknown, ...rest: unknown[]) => number;
-type Clock = Record<string, Schedule>;
+const { reportError } = window;
+const documents = takeGetters(document, "hidden");
 
 /** `alarm` calls back after `ms`, if it can. */
 export function keepTimersRunning(scope: object, alarm: (ms: number, ring: () => void) => void): void {
-  const clock = scope as Clock;
-  const report = reportError.bind(window);
-  const [timers, frames, idlers] = [new Set<unknown>(), new Set<unknown>(), new Set<unknown>()];
-  const replace = (name: string, around: (original: Schedule, args: unknown[]) => unknown): void => {
-    clock[name] = new Proxy(clock[name] as Schedule, {
-      apply: (original, _self, args) => around(original.bind(window), args),
-    });
-  };
-
-  const double = (start: string, cancel: string, live: Set<unknown>, argsOf?: () => unknown[]): void => {
-    const cancelNative = (clock[cancel] as Schedule).bind(window);
+  const double = (start: string, cancel: string, live: Table<true>, argsOf?: () => unknown[]): void => {
+    const cancelNative = get(scope, cancel);
     const repeats = start === "setInterval";
-    replace(start, (original, [callback, delay, ...rest]) => {
-      if (typeof callback !== "function") return original(callback, delay, ...rest);
-      const frameMs = document.hidden ? FRAME_MS : LATE_FRAME_MS;
-      const ms = argsOf ? frameMs : Math.max(Number(delay) || 0, repeats ? SHORTEST_INTERVAL_MS : 0);
-      let dueAt = performance.now() + ms;
+    wrapMethod(scope, start, (proceed, args) => {
+      const callback = args[0];
+      if (typeof callback !== "function") return proceed(window);
+      const rest: unknown[] = [];
+      for (let i = 2; i < args.length; i++) arrays.push(rest, args[i]);
+      const frameMs = documents.hidden(document) ? FRAME_MS : LATE_FRAME_MS;
+      const ms = argsOf ? frameMs : max(toNumber(args[1]) || 0, repeats ? SHORTEST_INTERVAL_MS : 0);
+      let dueAt = now() + ms;
       const run = (): void => {
-        if (!live.has(id) || (repeats && performance.now() < dueAt - ms / 2)) return;
-        dueAt = performance.now() + ms;
-        if (!repeats && live.delete(id)) cancelNative(id);
+        if (!live[id] || (repeats && now() < dueAt - ms / 2)) return;
+        dueAt = now() + ms;
+        if (!repeats) {
+          delete live[id];
+          apply(cancelNative, window, [id]);
+        }
         try {
-          callback.apply(window, argsOf?.() ?? rest);
+          apply(callback, window, argsOf?.() ?? rest);
         } catch (error) {
-          report(error);
+          apply(reportError, window, [error]);
         }
       };
       const ring = (): void => {
         run();
-        if (live.has(id)) alarm(dueAt - performance.now(), ring);
+        if (live[id]) alarm(dueAt - now(), ring);
       };
-      const id = original(run, delay);
-      live.add(id);
+      args[0] = run;
+      const id = proceed(window) as number;
+      live[id] = true;
       alarm(ms, ring);
       return id;
     });
-    replace(cancel, (original, [id]) => {
-      live.delete(id);
-      return original(id);
+    wrapMethod(scope, cancel, (proceed, args) => {
+      delete live[toNumber(args[0])];
+      return proceed(window);
     });
   };
 
+  const timers = newTable<true>();
   double("setTimeout", "clearTimeout", timers);
   double("setInterval", "clearInterval", timers);
-  double("requestAnimationFrame", "cancelAnimationFrame", frames, () => [performance.now()]);
-  double("requestIdleCallback", "cancelIdleCallback", idlers, () => [
+  double("requestAnimationFrame", "cancelAnimationFrame", newTable(), () => [now()]);
+  double("requestIdleCallback", "cancelIdleCallback", newTable(), () => [
     { didTimeout: false, timeRemaining: () => FRAME_MS },
   ]);
 }

@@ -73,6 +73,10 @@ export interface Scripting {
   locate(query: Query, progress: Progress): Promise<Located[]>;
   /** Runs an expression in the page's own world, and gives its value as JSON would. */
   evaluate(expression: string, progress: Progress): Promise<unknown>;
+  /** The document's origin, and that of its address. */
+  origins(progress: Progress): Promise<[string, string]>;
+  /** Starts the download of an address that the page may save. */
+  saveLink(url: string, progress: Progress): Promise<void>;
   viewport(progress: Progress): Promise<Viewport>;
   showBanner(banner: Banner, progress: Progress): Promise<void>;
   /** Gives the window as it is afterwards. */

@@ -25,15 +25,15 @@ export async function requireNoSecret({ surface }: Target, what: string, progres
 /** Gives the code to put before the agent's, which keeps that from running in a page that has come meanwhile. */
 export async function admitAgentCode(target: Target, scripting: Scripting, progress: Progress): Promise<string> {
   // A blank page has the first from its opener, and no script can replace the second.
-  const [origin, place] = (await scripting.evaluate("[origin, location.origin]", progress)) as [string, string];
-  const secret = target.secrets.oneFor(String(origin)) ?? target.secrets.oneFor(place);
+  const [origin, place] = await scripting.origins(progress);
+  const secret = target.secrets.oneFor(origin) ?? target.secrets.oneFor(place);
   if (secret)
     throw new HandeyeError(
       `this site is given {{${secret}}}, which uiv.evaluate in an agent's script could read from it; use uiv.$ or uiv.snapshot, or have the user move the macro out of "AI Generated"`,
     );
   await requireNoSecret(target, "uiv.evaluate", progress);
   target.scriptedDocument = (await scripting.viewport(progress)).document;
-  return `if (location.origin !== ${JSON.stringify(place)}) throw new Error("it has just been left; call again");`;
+  return `if (location.origin !== ${JSON.stringify(place)}) throw "it has just been left; call again";`;
 }
 
 export async function admitSecret({ surface, scriptedDocument }: Target, progress: Progress): Promise<void> {

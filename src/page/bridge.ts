@@ -3,6 +3,9 @@
  * in an isolated one. They share no globals, so they talk in synchronous DOM events.
  */
 
+import { clock, dispatch, events, listen, newCustomEvent, newFocusEvent, windows } from "./builtins/dom.ts";
+import { fromJson, toJson, WeakTable } from "./builtins/language.ts";
+
 /** A prefix. It is random where the scripts are injected as source, so that the page cannot listen in. */
 declare const CHANNEL: string;
 
@@ -75,36 +78,33 @@ export interface Questions {
 export type Discovery = "pointerListener" | "keyListener" | "delegation" | "shadowRoot";
 
 // Unlike `window`, this target keeps its listeners through `document.open()`.
-const line: EventTarget = performance;
-// Taken before the page's own scripts can replace them.
-const listen = line.addEventListener.bind(line);
-const dispatch = line.dispatchEvent.bind(line);
-const { CustomEvent, FocusEvent } = globalThis;
-const { parse, stringify } = JSON;
+const line: EventTarget = clock;
+
+const detailOf = (event: Event): string => events.detail(event as CustomEvent<string>);
 
 let lastReply: string | undefined;
-listen(`${CHANNEL}reply`, (event) => {
-  lastReply = (event as CustomEvent<string>).detail;
+listen(line, `${CHANNEL}reply`, (event) => {
+  lastReply = detailOf(event);
 });
 
 export function answer<Topic extends keyof Questions>(topic: Topic, handler: Questions[Topic]): void {
-  listen(CHANNEL + topic, (event) => {
-    const reply = (handler as (argument: unknown) => unknown)(parse((event as CustomEvent<string>).detail));
-    if (reply !== undefined) dispatch(new CustomEvent(`${CHANNEL}reply`, { detail: stringify(reply) }));
+  listen(line, CHANNEL + topic, (event) => {
+    const reply = (handler as (argument: unknown) => unknown)(fromJson(detailOf(event)));
+    if (reply !== undefined) dispatch(line, newCustomEvent(`${CHANNEL}reply`, toJson(reply)));
   });
 }
 
 /** Gives nothing where the other side does not run, as in a frame that forbids scripts. */
 export function ask<Topic extends keyof Questions>(
   topic: Topic,
-  ...[argument]: Parameters<Questions[Topic]>
+  ...args: Parameters<Questions[Topic]>
 ): ReturnType<Questions[Topic]> | undefined {
   lastReply = undefined;
-  dispatch(new CustomEvent(CHANNEL + topic, { detail: stringify(argument ?? null) }));
-  return lastReply === undefined ? undefined : parse(lastReply);
+  dispatch(line, newCustomEvent(CHANNEL + topic, toJson(args[0])));
+  return lastReply === undefined ? undefined : fromJson(lastReply);
 }
 
-const synthetic = new WeakSet<Event>();
+const synthetic = new WeakTable<Event, true>();
 let announcedType: string | undefined;
 
 /** For the tracker, which gets another object than the agent for the same event. */
@@ -114,26 +114,27 @@ export function expectSynthetic(type: string): void {
 
 /** Whether an event is the user's or ours, and not one that the page has made up. */
 export function isInput(event: Event): boolean {
-  if (event.type === announcedType) {
+  if (announcedType !== undefined && events.type(event) === announcedType) {
     announcedType = undefined;
-    synthetic.add(event);
+    synthetic.set(event, true);
   }
-  return event.isTrusted || synthetic.has(event);
+  return event.isTrusted || synthetic.get(event) === true;
 }
 
 /** Where there is no real input. Says whether the page has let the event have its default effect. */
 export function dispatchAsInput(target: EventTarget, event: Event): boolean {
-  synthetic.add(event);
-  ask("synthetic", event.type);
-  const isAllowed = target.dispatchEvent(event);
+  synthetic.set(event, true);
+  ask("synthetic", events.type(event));
+  const isAllowed = dispatch(target, event);
   ask("synthetic", "");
   return isAllowed;
 }
 
 /** A frame's script may call straight into the pages around it, if they are of the same origin. */
 export function claimTaskInAncestors(): void {
-  for (let frame: Window = window; frame.frameElement; frame = frame.parent) {
-    frame.parent.performance.dispatchEvent(new CustomEvent(`${CHANNEL}claimTask`, { detail: "null" }));
+  for (let frame: Window | undefined = window; frame && windows.frameElement(frame); ) {
+    frame = windows.parent(frame);
+    if (frame) dispatch(windows.performance(frame), newCustomEvent(`${CHANNEL}claimTask`, "null"));
   }
 }
 
@@ -141,10 +142,10 @@ export function claimTaskInAncestors(): void {
 type Announcement = Discovery | "chooser";
 
 export function onDiscovery(topic: Announcement, handler: (target: EventTarget) => void): void {
-  listen(CHANNEL + topic, (event) => handler((event as FocusEvent).relatedTarget as EventTarget));
+  listen(line, CHANNEL + topic, (event) => handler(events.relatedTarget(event as FocusEvent) as EventTarget));
 }
 
 /** `relatedTarget` is the one event field that carries a node from one world to the other. */
 export function announce(topic: Announcement, target: EventTarget): void {
-  dispatch(new FocusEvent(CHANNEL + topic, { relatedTarget: target }));
+  dispatch(line, newFocusEvent(CHANNEL + topic, target));
 }

@@ -1,12 +1,18 @@
 import type { Discovery } from "./bridge.ts";
-
-const POINTER_EVENTS = ["click", "dblclick", "contextmenu", "mousedown", "mouseup", "pointerdown", "pointerup"];
-const KEY_EVENTS = ["keydown", "keypress", "keyup"];
+import { bare, type Table } from "./builtins/language.ts";
 
 /** The event types that make their listener's target a control, or a field that wants real keys. */
-export const LISTENER_KINDS: ReadonlyMap<string, Discovery> = new Map([
-  ...POINTER_EVENTS.map((type): [string, Discovery] => [type, "pointerListener"]),
-  ...KEY_EVENTS.map((type): [string, Discovery] => [type, "keyListener"]),
+export const LISTENER_KINDS: Readonly<Table<Discovery>> = bare({
+  click: "pointerListener",
+  dblclick: "pointerListener",
+  contextmenu: "pointerListener",
+  mousedown: "pointerListener",
+  mouseup: "pointerListener",
+  pointerdown: "pointerListener",
+  pointerup: "pointerListener",
+  keydown: "keyListener",
+  keypress: "keyListener",
+  keyup: "keyListener",
   // Only a framework that listens for every event at its root, as React does, listens for this one.
-  ["gotpointercapture", "delegation"],
-]);
+  gotpointercapture: "delegation",
+});

@@ -1,41 +1,53 @@
 /** `window.openai`, for a view on OpenAI's Apps SDK. It speaks MCP Apps' messages to the host, but makes no handshake. */
 
+import { dispatch, listen, newCustomEvent, prototypeOf } from "./builtins/dom.ts";
+import { apply, each, keys, newTable, set, takeGetters } from "./builtins/language.ts";
+
 /** Given when the script is injected. */
 declare const GLOBALS: Record<string, unknown>;
 
-const waiting = new Map<unknown, { resolve(result: unknown): void; reject(error: Error): void }>();
+// The tracker has run, so these are its stand-in for the host, and the getter that gives that.
+const { parent: host, Error: NativeError, Promise: NativePromise } = globalThis;
+const { postMessage } = host;
+const messages = takeGetters(prototypeOf("MessageEvent"), "data", "source");
+
+const waiting = newTable<{ resolve(result: unknown): void; reject(error: Error): void }>();
 let lastId = 0;
 
-const notify = (method: string, params: object): void => parent.postMessage({ jsonrpc: "2.0", method, params }, "*");
+const send = (message: object): void => apply(postMessage, host, [{ jsonrpc: "2.0", ...message }, "*"]);
+
+const notify = (method: string, params: object): void => send({ method, params });
 
 function request(method: string, params: object): Promise<unknown> {
   const id = `openai-${++lastId}`;
-  parent.postMessage({ jsonrpc: "2.0", id, method, params }, "*");
-  return new Promise((resolve, reject) => waiting.set(id, { resolve, reject }));
+  send({ id, method, params });
+  return new NativePromise((resolve, reject) => {
+    waiting[id] = { resolve, reject };
+  });
 }
 
-addEventListener("message", ({ source, data }) => {
-  const asker = source === parent ? waiting.get(data?.id) : undefined;
+listen(window, "message", (event) => {
+  const data = messages.data(event as MessageEvent);
+  const asker = messages.source(event as MessageEvent) === host ? waiting[data?.id] : undefined;
   if (!asker) return;
-  waiting.delete(data.id);
-  if (data.error) asker.reject(new Error(data.error.message));
+  delete waiting[data.id];
+  if (data.error) asker.reject(new NativeError(data.error.message));
   else asker.resolve(data.result);
 });
 
 function setGlobals(globals: Record<string, unknown>): void {
-  Object.assign(openai, globals);
-  dispatchEvent(new CustomEvent("openai:set_globals", { detail: { globals } }));
+  each(keys(globals), (name) => set(openai, name, globals[name]));
+  dispatch(window, newCustomEvent("openai:set_globals", { globals }));
 }
 
 /** The host refuses these, and notes that they were asked for. */
-const unsupported = ["requestModal", "uploadFile", "getFileDownloadUrl"].map((name) => [
-  name,
-  () => request(`openai/${name}`, {}),
-]);
+const unsupported = (name: string) => (): Promise<unknown> => request(`openai/${name}`, {});
 
 const openai = {
   ...GLOBALS,
-  ...Object.fromEntries(unsupported),
+  requestModal: unsupported("requestModal"),
+  uploadFile: unsupported("uploadFile"),
+  getFileDownloadUrl: unsupported("getFileDownloadUrl"),
   callTool: (name: string, args: object = {}) => request("tools/call", { name, arguments: args }),
   sendFollowUpMessage: ({ prompt }: { prompt: string }) =>
     request("ui/message", { role: "user", content: [{ type: "text", text: prompt }] }),
@@ -47,8 +59,6 @@ const openai = {
   setOpenInAppUrl(): void {},
 };
 
-Object.assign(window, { openai });
+set(window, "openai", openai);
 // Some views draw only when they hear this.
-addEventListener("load", () => setGlobals(GLOBALS));
-
-export {};
+listen(window, "load", () => setGlobals(GLOBALS));

@@ -1,104 +1,151 @@
 /** What a debugger would do for us, and what the browser denies to input that a script makes. */
 
 import { announce, answer, ask } from "../../../src/page/bridge.ts";
+import { nodes, prototypeOf } from "../../../src/page/builtins/dom.ts";
+import {
+  arrays,
+  bare,
+  contained,
+  defineProperty,
+  each,
+  get,
+  getPrototypeOf,
+  inherits,
+  isArray,
+  keys,
+  map,
+  newTable,
+  nothing,
+  strings,
+  takeGetters,
+  takeMethods,
+  toJson,
+  toText,
+} from "../../../src/page/builtins/language.ts";
+import { absoluteUrl } from "../../../src/page/builtins/urls.ts";
 import { listenOnWindow, wrapMethod } from "../../../src/page/tracker/wrap.ts";
 import "../questions.ts";
 import { keepTimersRunning } from "../timers.ts";
 
 const MOST_PARTS = 20;
 
-const alarms = new Map<number, () => void>();
+const ELEMENT = prototypeOf("HTMLElement");
+const LINK = prototypeOf("HTMLAnchorElement");
+const INPUT = prototypeOf("HTMLInputElement");
+const ERROR_EVENT = prototypeOf("ErrorEvent");
+const REJECTION_EVENT = prototypeOf("PromiseRejectionEvent");
+const PLAIN_OBJECT = getPrototypeOf({});
+const { console } = globalThis;
+const { userActivation } = globalThis.navigator;
+const elements = takeMethods(ELEMENT, "getAttribute", "hasAttribute");
+const links = takeGetters(LINK, "href", "target");
+const inputs = takeGetters(INPUT, "type");
+const activations = takeGetters(userActivation, "isActive");
+const errors = takeGetters(ERROR_EVENT, "error", "filename", "lineno", "message");
+const rejections = takeGetters(REJECTION_EVENT, "reason");
+
+const textOf = (argument: unknown): string => (argument === undefined ? "" : toText(argument));
+
+const alarms = newTable<() => void>();
 let lastAlarm = 0;
 keepTimersRunning(window, (ms, ring) => {
-  if (ask("sleep", { id: ++lastAlarm, ms })) alarms.set(lastAlarm, ring);
+  if (ask("sleep", { id: ++lastAlarm, ms })) alarms[lastAlarm] = ring;
 });
 answer("woken", (id) => {
-  const ring = alarms.get(id);
-  alarms.delete(id);
+  const ring = alarms[id];
+  delete alarms[id];
   ring?.();
 });
 
-for (const type of ["alert", "confirm", "prompt"])
-  wrapMethod(window, type, (proceed, [message = "", given = ""]) => {
-    const reply = ask("dialog", { type, message: String(message), defaultPrompt: String(given) });
+each(["alert", "confirm", "prompt"], (type) =>
+  wrapMethod(window, type, (proceed, args) => {
+    const reply = ask("dialog", { type, message: textOf(args[0]), defaultPrompt: textOf(args[1]) });
     if (!reply) return proceed();
     return type === "alert" ? undefined : type === "confirm" ? reply.accept : reply.accept ? reply.promptText : null;
-  });
+  }),
+);
 
-function openAside(url: unknown): void {
-  const address = String(url) && URL.parse(String(url), document.baseURI)?.href;
+const openAside = contained((url: unknown) => {
+  const given = textOf(url);
+  const address = given && absoluteUrl(given);
   if (address && address !== "about:blank") ask("blockedWindow", address);
-}
+});
 
 /** Without it a page would take the window for blocked, and go there itself as well. It may also say where only later. */
 function standInWindow(): object {
-  const nothing = (): void => {};
-  const place = Object.defineProperty({ assign: openAside, replace: openAside }, "href", { set: openAside });
+  const place = { assign: openAside, replace: openAside };
   const standIn = { closed: false, close: nothing, focus: nothing, blur: nothing, postMessage: nothing };
-  return Object.defineProperty(standIn, "location", { get: () => place, set: openAside });
+  defineProperty(place, "href", bare({ set: openAside }));
+  defineProperty(standIn, "location", bare({ get: () => place, set: openAside }));
+  return standIn;
 }
 
-wrapMethod(window, "open", (proceed, [url = "", , features = ""]) => {
+wrapMethod(window, "open", (proceed, args) => {
   const opened = proceed();
   if (opened || !ask("isAgentsDoing")) return opened;
-  openAside(url);
-  return /noopener|noreferrer/.test(String(features)) ? null : standInWindow();
+  openAside(args[0]);
+  const features = textOf(args[2]);
+  return strings.includes(features, "noopener") || strings.includes(features, "noreferrer") ? null : standInWindow();
 });
 
 /** The click on a link that is in no document would reach no listener of ours. */
-wrapMethod<HTMLElement>(HTMLElement.prototype, "click", (proceed, _args, link) => {
-  const isLoose = link instanceof HTMLAnchorElement && !link.isConnected && !link.hasAttribute("download");
-  return isLoose && link.target === "_blank" && ask("isAgentsDoing") ? openAside(link.href) : proceed();
+wrapMethod(ELEMENT, "click", (proceed, _args, link) => {
+  const isLoose = inherits(link, LINK) && !nodes.isConnected(link) && !elements.hasAttribute(link, "download");
+  return isLoose && links.target(link) === "_blank" && ask("isAgentsDoing") ? openAside(links.href(link)) : proceed();
 });
 
-wrapMethod<HTMLFormElement>(HTMLFormElement.prototype, "submit", (proceed, _args, form) =>
-  ask("holdsForm", form.getAttribute("target") ?? "") ? undefined : proceed(),
+wrapMethod(prototypeOf("HTMLFormElement"), "submit", (proceed, _args, form) =>
+  ask("holdsForm", elements.getAttribute(form, "target") ?? "") ? undefined : proceed(),
 );
 
 /** The click on an input that is in no document would reach no listener of ours. */
-for (const method of ["click", "showPicker"])
-  wrapMethod<HTMLElement>(
-    method === "click" ? HTMLElement.prototype : HTMLInputElement.prototype,
-    method,
-    (proceed, _args, input) => {
-      const isFileInput = input instanceof HTMLInputElement && input.type === "file";
-      if (isFileInput) announce("chooser", input);
-      return isFileInput && method === "showPicker" && !navigator.userActivation.isActive ? undefined : proceed();
-    },
-  );
+each(["click", "showPicker"], (method) =>
+  wrapMethod(method === "click" ? ELEMENT : INPUT, method, (proceed, _args, input) => {
+    const isFileInput = inherits(input, INPUT) && inputs.type(input) === "file";
+    if (isFileInput) announce("chooser", input);
+    return isFileInput && method === "showPicker" && !activations.isActive(userActivation) ? undefined : proceed();
+  }),
+);
 
-for (const method of ["focus", "blur"])
-  wrapMethod(HTMLElement.prototype, method, (proceed) => {
+each(["focus", "blur"], (method) =>
+  wrapMethod(ELEMENT, method, (proceed) => {
     proceed();
     ask("focusMoved");
-  });
+  }),
+);
+
+function listed<Part>(parts: Part[], showPart: (part: Part) => string): string {
+  const shown: string[] = [];
+  for (let i = 0; i < parts.length && i < MOST_PARTS; i++) shown[i] = showPart(parts[i] as Part);
+  return arrays.join(shown, ", ");
+}
 
 /** As a console shows it, one level deep. */
 function show(value: unknown): string {
-  const inside = (part: unknown): string => (typeof part === "string" ? JSON.stringify(part) : String(part));
+  const inside = (part: unknown): string => (typeof part === "string" ? toJson(part) : toText(part));
   try {
-    if (Array.isArray(value)) return `[${value.slice(0, MOST_PARTS).map(inside).join(", ")}]`;
-    if ((value as object | null)?.constructor !== Object) return String(value);
-    const parts = Object.entries(value as object).slice(0, MOST_PARTS);
-    return `{${parts.map(([name, part]) => `${name}: ${inside(part)}`).join(", ")}}`;
+    if (isArray(value)) return `[${listed(value, inside)}]`;
+    if (typeof value !== "object" || !value || getPrototypeOf(value) !== PLAIN_OBJECT) return toText(value);
+    return `{${listed(keys(value), (name) => `${name}: ${inside(get(value, name))}`)}}`;
   } catch {
     return typeof value;
   }
 }
 
-for (const level of ["log", "debug", "info", "warn", "error"])
+each(["log", "debug", "info", "warn", "error"], (level) =>
   wrapMethod(console, level, (proceed, args) => {
-    ask("logged", { level: level === "warn" ? "warning" : level, texts: args.map((each) => show(each)) });
+    ask("logged", { level: level === "warn" ? "warning" : level, texts: map(args, show) });
     return proceed();
-  });
+  }),
+);
 listenOnWindow(["error", "unhandledrejection"], (event) => {
-  if (event instanceof PromiseRejectionEvent)
-    ask("logged", { level: "Uncaught (in promise)", texts: [show(event.reason)] });
-  else if (event instanceof ErrorEvent)
+  if (inherits(event, REJECTION_EVENT))
+    ask("logged", { level: "Uncaught (in promise)", texts: [show(rejections.reason(event))] });
+  else if (inherits(event, ERROR_EVENT))
     ask("logged", {
       level: "Uncaught",
-      texts: [show(event.error ?? event.message)],
-      url: event.filename,
-      line: event.lineno,
+      texts: [show(errors.error(event) ?? errors.message(event))],
+      url: errors.filename(event),
+      line: errors.lineno(event),
     });
 });

@@ -16,6 +16,7 @@ import { waitFor } from "../../engine/waiting.ts";
 import { scriptingOf } from "../stage.ts";
 import { aimAtMatch, idOf } from "./aiming.ts";
 import { type Api, define, duration, match, name, options } from "./call.ts";
+import { plainData } from "./plain-data.ts";
 import { typedText } from "./typed-text.ts";
 
 const LARGEST_VALUE = 20_000_000;
@@ -28,14 +29,14 @@ const evaluate = define(
     return session.on(tab, async ({ progress }) => {
       tab.checkAllowed();
       const guard = session.isAgents ? await admitAgentCode(tab, scriptingOf(tab), progress) : "";
-      const json = await scriptingOf(tab).evaluate(
-        `${guard}(async () => {${body}\n})().then((value) => JSON.stringify(value))`,
+      const value = await scriptingOf(tab).evaluate(
+        `${guard}(async () => (${plainData})(await (async () => {${body}\n})()))()`,
         progress,
       );
-      if (typeof json === "string" && json.length > LARGEST_VALUE)
+      if (value !== undefined && JSON.stringify(value).length > LARGEST_VALUE)
         throw new HandeyeError("the page's value is over 20 MB; return it in parts");
       for (const note of tab.takeNotes()) session.say(`note: ${note}`);
-      return typeof json === "string" ? JSON.parse(json) : undefined;
+      return value;
     });
   },
 );

@@ -55,8 +55,7 @@ async function collect(session: Session, tab: Target, { as, timeout }: Options, 
 }
 
 function saveLink(session: Session, tab: Target, url: string): Promise<unknown> {
-  const code = `Object.assign(document.createElement("a"), { href: ${JSON.stringify(url)}, download: "" }).click()`;
-  return session.on(tab, ({ progress }) => scriptingOf(tab).evaluate(code, progress));
+  return session.on(tab, ({ progress }) => scriptingOf(tab).saveLink(url, progress));
 }
 
 /** A page may only save its own origin's files, so any other is fetched in a tab of its own. */

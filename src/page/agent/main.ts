@@ -49,6 +49,8 @@ const methods = {
   locate,
   showBanner,
   origin: (): string => origin,
+  origins: (): [string, string] => [origin, location.origin],
+  saveLink: (href: string): void => Object.assign(document.createElement("a"), { href, download: "" }).click(),
   aimThrough: (frame: string, point: Point): Point => aimThrough(elementOf(frame), point),
   placementOf: (frame: string): Transform => placementOf(elementOf(frame)),
   boxOf: (key: string): Rect => boxOf(elementOf(key)),

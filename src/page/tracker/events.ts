@@ -1,4 +1,6 @@
 import { claimTaskInAncestors, isInput } from "../bridge.ts";
+import { events, now, prototypeOf } from "../builtins/dom.ts";
+import { each, get, inherits, takeGetters } from "../builtins/language.ts";
 import { attribute, BACKGROUND, currentMark, currentWatch, enter, stepMark, type Watch, watchOf } from "./marks.ts";
 import { listenOnWindow, precede, wrapClass, wrapMethod } from "./wrap.ts";
 
@@ -10,6 +12,13 @@ const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup"];
 const HOVER_EVENTS = ["pointerover", "pointerout", "pointermove", "mouseover", "mouseout", "mousemove"];
 
 const REJECTION_DELAY_MS = 50;
+
+const LINK = prototypeOf("HTMLAnchorElement");
+const ERROR_EVENT = prototypeOf("ErrorEvent");
+const ERROR = globalThis.Error.prototype;
+const links = takeGetters(LINK, "protocol");
+const errors = takeGetters(ERROR_EVENT, "message");
+const rejections = takeGetters(prototypeOf("PromiseRejectionEvent"), "reason");
 
 let watchesLayout = false;
 
@@ -26,11 +35,15 @@ function onRealEvents(types: string[], mark: (watch: Watch, event: Event) => voi
 
 /** A press takes the focus from the last field, in the same task, and that field may answer by itself. */
 function followLeaving(): void {
-  onRealEvents(["mousedown"], (watch) => Object.assign(watch, { isPressing: watch.discountsLeaving }));
-  onRealEvents(["pointerup", "mouseup"], (watch) => Object.assign(watch, { isPressing: false }));
+  onRealEvents(["mousedown"], (watch) => {
+    watch.isPressing = watch.discountsLeaving;
+  });
+  onRealEvents(["pointerup", "mouseup"], (watch) => {
+    watch.isPressing = false;
+  });
   onRealEvents(["change", "blur", "focusout"], (watch, event) => {
     if (!watch.isPressing) return;
-    watch.leftField = event.composedPath()[0];
+    watch.leftField = events.composedPath(event)[0];
     enter({ ...stepMark(), isLeaving: true });
   });
   onRealEvents(["focus", "focusin"], (watch) => watch.isPressing && enter({ ...stepMark(), pressOnly: true }));
@@ -45,10 +58,12 @@ export function followInput(): void {
   onRealEvents(PRESS_EVENTS, () => enter({ ...stepMark(), pressOnly: true }));
   followLeaving();
   listenOnWindow(["click"], (event) => {
-    const isScriptLink = (node: EventTarget): boolean =>
-      node instanceof HTMLAnchorElement && node.protocol === "javascript:";
     const watch = currentWatch();
-    if (watch && isInput(event)) watch.awaitsLinkScript = event.composedPath().some(isScriptLink);
+    if (!watch || !isInput(event)) return;
+    watch.awaitsLinkScript = false;
+    each(events.composedPath(event), (node) => {
+      watch.awaitsLinkScript ||= inherits(node, LINK) && links.protocol(node) === "javascript:";
+    });
   });
   onRealEvents(HOVER_EVENTS, () => enter(currentWatch()?.motionCounts ? stepMark() : { ...BACKGROUND, isHover: true }));
   onRealEvents(["timeupdate", "animationiteration"], () => enter(BACKGROUND));
@@ -62,7 +77,7 @@ export function followLayoutObservers(): void {
   const onLayout = (): void => {
     if (currentWatch()?.motionCounts) enter(stepMark());
   };
-  for (const name of ["IntersectionObserver", "ResizeObserver"]) {
+  each(["IntersectionObserver", "ResizeObserver"], (name) => {
     wrapClass(
       name,
       () => {
@@ -70,29 +85,30 @@ export function followLayoutObservers(): void {
       },
       (args) => precede(args, onLayout),
     );
-  }
+  });
 }
 
 export function followScrolling(): void {
-  for (const owner of [window, Element.prototype]) {
-    for (const method of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"]) {
+  each([window, prototypeOf("Element")], (owner) => {
+    each(["scroll", "scrollTo", "scrollBy", "scrollIntoView"], (method) => {
       wrapMethod(owner, method, (proceed) => {
         const watch = watchOf(currentMark());
         if (watch) watch.scrolls = true;
         return proceed();
       });
-    }
-  }
+    });
+  });
 }
 
 export function followErrors(): void {
   listenOnWindow(["error"], (event) => {
-    if (event instanceof ErrorEvent) attribute(event.message);
+    if (inherits(event, ERROR_EVENT)) attribute(errors.message(event));
   });
   // This is raised in a task of its own, right after the one that left the promise rejected.
   listenOnWindow(["unhandledrejection"], (event) => {
-    const { reason } = event as PromiseRejectionEvent;
-    const isLongAfterStep = performance.now() - (currentWatch()?.lastRanAt ?? 0) > REJECTION_DELAY_MS;
-    if (reason instanceof Error && reason.message && isLongAfterStep) attribute(reason.message, BACKGROUND);
+    const reason: unknown = rejections.reason(event as PromiseRejectionEvent);
+    const message: unknown = inherits(reason, ERROR) && get(reason, "message");
+    const isLongAfterStep = now() - (currentWatch()?.lastRanAt ?? 0) > REJECTION_DELAY_MS;
+    if (typeof message === "string" && message && isLongAfterStep) attribute(message, BACKGROUND);
   });
 }

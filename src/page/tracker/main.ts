@@ -1,6 +1,7 @@
 /** Runs in the page's own world, before its scripts, and follows what descends from our input. */
 
 import { answer, expectSynthetic } from "../bridge.ts";
+import { contained, each } from "../builtins/language.ts";
 import { followErrors, followInput, followLayoutObservers, followScrolling, pageWatchesLayout } from "./events.ts";
 import { followHost } from "./host.ts";
 import { shareHiddenStructure } from "./listeners.ts";
@@ -28,22 +29,28 @@ const LOADING_WATCH_MS = 30_000;
 
 const sawEveryScript = CAME_FIRST && document.scripts.length === 0;
 
-followInput();
-followErrors();
-followLayoutObservers();
-followScrolling();
-followTimers();
-followRequests();
-followMessages();
-followWrites();
-followTools();
+// A page that ran before us may have put one part out of reach, which must not cost the others.
+each(
+  [
+    followInput,
+    followErrors,
+    followLayoutObservers,
+    followScrolling,
+    followTimers,
+    followRequests,
+    followMessages,
+    followWrites,
+    followTools,
+    shareHiddenStructure,
+  ],
+  (follow) => contained(follow)(),
+);
 if (IS_VIEW) followHost();
-shareHiddenStructure();
 
 answer("watch", (options) => {
   restoreWindowListeners();
-  followDrawing(options.followsDrawing);
   startWatch(options, false);
+  followDrawing(options.followsDrawing);
 });
 answer("unwatch", () => {
   followDrawing(false);

@@ -1,4 +1,19 @@
 import { ask, type Cause, type Drawer, type TrackerStatus, type WatchOptions } from "../bridge.ts";
+import { events, now, prototypeOf, windows } from "../builtins/dom.ts";
+import {
+  apply,
+  arrays,
+  bare,
+  contained,
+  each,
+  inherits,
+  isEmpty,
+  newTable,
+  type Table,
+  takeGetters,
+  takeMethods,
+  valuesOf,
+} from "../builtins/language.ts";
 import { VIEW_ORIGIN } from "../view-origins.ts";
 
 /** Everything that we follow for one step, or for the loading of the document. */
@@ -17,8 +32,8 @@ export interface Watch extends Partial<WatchOptions> {
   /** When a task of its own last ended. */
   lastRanAt: number;
   adoptions: number;
-  pending: Map<object, string>;
-  longTimers: Map<object, number>;
+  pending: Table<string>;
+  longTimers: Table<number>;
   requests: string[];
   own: string[];
   stray: string[];
@@ -48,10 +63,22 @@ export interface Mark {
   rhythm?: { delay: number; beats: number };
 }
 
-export const BACKGROUND: Mark = { laps: 0, waitedMs: 0 };
+/** Every mark is a copy of this, and has each field itself: a page may have added `watch` to `Object.prototype`. */
+export const BACKGROUND: Mark = {
+  watch: undefined,
+  pressOnly: false,
+  isLeaving: false,
+  isEavesdropping: false,
+  isHover: false,
+  isInterval: false,
+  adopted: false,
+  laps: 0,
+  waitedMs: 0,
+  rhythm: undefined,
+};
 
 /** For a message that came by itself, and that may yet be an answer to the step. */
-export const UNASKED: Mark = { laps: 2, waitedMs: 0 };
+export const UNASKED: Mark = { ...BACKGROUND, laps: 2 };
 
 const MAX_EVIDENCE = 20;
 const MAX_ATTRIBUTED = 100;
@@ -67,14 +94,27 @@ let watch: Watch | undefined;
 let running: Mark | undefined;
 let taskEndIsDue = false;
 
-export const later = globalThis.setTimeout.bind(globalThis);
-const postTask = globalThis.scheduler?.postTask.bind(globalThis.scheduler);
+let lastKey = 0;
+
+/** For an entry of a watch's tables. */
+export const newKey = (): number => ++lastKey;
+
+const { scheduler, setTimeout } = globalThis;
+const schedulers = takeMethods(prototypeOf("Scheduler") && scheduler, "postTask");
+const documents = takeGetters(document, "body");
+const MOUSE_EVENT = prototypeOf("MouseEvent");
+const CAPTURING_PHASE = 1;
+const AT_ONCE = bare({ priority: "user-blocking" });
+
+export function later(work: () => void, ms = 0): void {
+  apply(setTimeout, window, [contained(work), ms]);
+}
 
 function endTask(): void {
   taskEndIsDue = false;
-  if (watch && running?.watch === watch) watch.lastRanAt = performance.now();
+  if (watch && running?.watch === watch) watch.lastRanAt = now();
   running = undefined;
-  if (watch?.pending.size === 0) ask("quiet");
+  if (watch && isEmpty(watch.pending)) ask("quiet");
 }
 
 /** Marks the running task, with its microtasks: that is how a mark survives `await`. */
@@ -86,14 +126,15 @@ export function enter(mark: Mark): void {
 }
 
 export function afterTask(work: () => void): void {
-  if (postTask) void postTask(work, { priority: "user-blocking" });
-  else later(work);
+  const posted = scheduler && schedulers.postTask(scheduler, contained(work), AT_ONCE);
+  if (!posted) later(work);
 }
 
 /** Analytics listens on the whole page, and reports every click. */
 export function isInPageWideListener(): boolean {
-  const listening = globalThis.event?.currentTarget;
-  return listening === window || listening === document || listening === document.body;
+  const event = windows.event(window);
+  const listening = event && events.currentTarget(event);
+  return listening === window || listening === document || listening === documents.body(document);
 }
 
 export function currentWatch(): Watch | undefined {
@@ -101,17 +142,12 @@ export function currentWatch(): Watch | undefined {
 }
 
 export function stepMark(): Mark {
-  return { watch, laps: 0, waitedMs: 0 };
+  return { ...BACKGROUND, watch };
 }
 
 export function currentMark(): Mark {
-  const { event } = globalThis;
-  if (
-    running?.watch &&
-    event instanceof MouseEvent &&
-    event.eventPhase === Event.CAPTURING_PHASE &&
-    isInPageWideListener()
-  )
+  const event = running?.watch && windows.event(window);
+  if (running && inherits(event, MOUSE_EVENT) && events.eventPhase(event) === CAPTURING_PHASE && isInPageWideListener())
     return { ...running, isEavesdropping: true };
   if (running) return running;
   if (watch?.loading) return stepMark();
@@ -148,12 +184,19 @@ export function runningMark(): Mark | undefined {
 export function hold(mark: Mark, label: string, expiryMs?: number): () => void {
   const owner = watchOf(mark);
   if (!owner) return () => {};
+  const key = newKey();
   const release = (): void => {
-    if (owner.pending.delete(release)) enter(running ?? BACKGROUND);
+    if (!(key in owner.pending)) return;
+    delete owner.pending[key];
+    enter(running ?? BACKGROUND);
   };
-  owner.pending.set(release, label);
+  owner.pending[key] = label;
   if (expiryMs !== undefined) later(release, expiryMs);
   return release;
+}
+
+export function addOnce(list: string[], text: string, most = MAX_EVIDENCE): void {
+  if (list.length < most && !arrays.includes(list, text)) arrays.push(list, text);
 }
 
 export function record(kind: "requests" | "writes" | "sideEffects", what: string): void {
@@ -163,33 +206,32 @@ export function record(kind: "requests" | "writes" | "sideEffects", what: string
     return;
   }
   const evidence = mark.adopted ? undefined : watchOf(mark)?.[kind];
-  if (evidence && evidence.length < MAX_EVIDENCE && !evidence.includes(what)) evidence.push(what);
+  if (evidence) addOnce(evidence, what);
 }
 
 /** Notes on whose account a request was made or an error thrown. Of a task of unknown origin nothing is said. */
 export function attribute(name: string, mark: Mark | undefined = running): void {
   if (!watch || !mark || mark.adopted) return;
-  const names = watchOf(mark) ? watch.own : watch.stray;
-  if (names.length < MAX_ATTRIBUTED && !names.includes(name)) names.push(name);
+  addOnce(watchOf(mark) ? watch.own : watch.stray, name, MAX_ATTRIBUTED);
 }
 
 export function startWatch(options: Partial<WatchOptions>, loading: boolean): void {
   running = undefined;
-  watch = {
+  watch = bare({
     ...options,
     loading,
     sideEffects: [],
-    startedAt: performance.now(),
-    lastRanAt: performance.now(),
+    startedAt: now(),
+    lastRanAt: now(),
     adoptions: 0,
-    pending: new Map(),
-    longTimers: new Map(),
+    pending: newTable<never>(),
+    longTimers: newTable<never>(),
     requests: [],
     own: [],
     stray: [],
     writes: [],
     scrolls: false,
-  };
+  });
 }
 
 export function endWatch(): void {
@@ -197,9 +239,11 @@ export function endWatch(): void {
 }
 
 export function watchStatus(): Omit<TrackerStatus, "watchesLayout" | "slowestTimerMs"> {
+  const pending: string[] = [];
+  if (watch) each(valuesOf(watch.pending), (label) => addOnce(pending, label, MAX_ATTRIBUTED));
   return {
-    pending: [...new Set(watch?.pending.values())],
-    longTimers: [...(watch?.longTimers.values() ?? [])],
+    pending,
+    longTimers: watch ? valuesOf(watch.longTimers) : [],
     requests: watch?.requests ?? [],
     own: watch?.own ?? [],
     stray: watch?.stray ?? [],

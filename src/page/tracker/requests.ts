@@ -1,4 +1,17 @@
-import { quote } from "../../core/text.ts";
+import { nodes, prototypeOf } from "../builtins/dom.ts";
+import {
+  contained,
+  each,
+  get,
+  inherits,
+  promises,
+  strings,
+  takeGetters,
+  toText,
+  WeakTable,
+} from "../builtins/language.ts";
+import { quote } from "../builtins/quote.ts";
+import { absoluteUrl } from "../builtins/urls.ts";
 import { requestName } from "../request-name.ts";
 import {
   attribute,
@@ -13,18 +26,35 @@ import {
 } from "./marks.ts";
 import { listenFirst, precede, wrapClass, wrapMethod, wrapSetter } from "./wrap.ts";
 
-const { then } = Promise.prototype;
+const REQUEST = prototypeOf("Request");
+const IMAGE = prototypeOf("HTMLImageElement");
+const XHR = prototypeOf("XMLHttpRequest");
+const XHR_DONE = 4;
+const requests = takeGetters(REQUEST, "method", "url");
+const images = takeGetters(IMAGE, "complete");
+const xhrs = takeGetters(XHR, "readyState");
+const { origin: ORIGIN } = location;
 
-const { URL } = globalThis;
+/** A method stands unquoted in a reply, so only its letters are kept. */
+function wordOf(method: unknown): string {
+  const verb = strings.toUpperCase(toText(method));
+  let word = "";
+  for (let i = 0; i < verb.length; i++) {
+    const char = verb[i] as string;
+    if (char >= "A" && char <= "Z") word += char;
+  }
+  return word;
+}
 
 /** Puts a request that is being made on record, and gives its description. */
 function recordRequest(method: unknown, resource: unknown, isPing = false): string {
-  const address = resource instanceof Request ? resource.url : String(resource);
-  const url = URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI).href : address;
-  const verb = String(method ?? (resource instanceof Request ? resource.method : "GET"));
-  const word = verb.toUpperCase().replace(/[^A-Z]/g, "");
-  const name = requestName(word, url);
-  const description = `${word} ${quote(name.slice(word.length + 1).replace(location.origin, ""), 80)}`;
+  const request = inherits(resource, REQUEST) ? resource : undefined;
+  const address = request ? requests.url(request) : toText(resource);
+  const word = wordOf(method ?? (request ? requests.method(request) : "GET"));
+  const name = requestName(word, absoluteUrl(address) ?? address);
+  const place = strings.slice(name, word.length + 1);
+  const isOwn = strings.startsWith(place, `${ORIGIN}/`);
+  const description = `${word} ${quote(isOwn ? strings.slice(place, ORIGIN.length) : place, 80)}`;
   if ((isPing && isInPageWideListener()) || currentMark().isEavesdropping)
     record("sideEffects", `a listener for the whole page sent the ping ${description}`);
   else record("requests", description);
@@ -35,13 +65,12 @@ function recordRequest(method: unknown, resource: unknown, isPing = false): stri
 /** Hands the mark on to the code that awaits `promise`. A derived promise keeps unhandled rejections unhandled. */
 function followPromise(promise: unknown, label: string): unknown {
   const mark = currentMark();
-  const release = hold(mark, label);
-  const resume = (): void => {
+  const resume = contained(() => {
     enter(mark);
     release();
-  };
-  return then.call(
-    promise,
+  });
+  const derived = promises.then(
+    promise as Promise<unknown>,
     (value) => {
       resume();
       return value;
@@ -51,59 +80,63 @@ function followPromise(promise: unknown, label: string): unknown {
       throw error;
     },
   );
+  const release = hold(mark, label);
+  return derived;
 }
 
 function followFetch(): void {
-  wrapMethod(globalThis, "fetch", (proceed, [resource, init]) => {
+  wrapMethod(window, "fetch", (proceed, args) => {
     const promise = proceed();
     if (!currentWatch()) return followPromise(promise, "");
-    return followPromise(promise, `request ${recordRequest((init as RequestInit | undefined)?.method, resource)}`);
+    const method: unknown = typeof args[1] === "object" && args[1] ? get(args[1], "method") : undefined;
+    return followPromise(promise, `request ${recordRequest(method, args[0])}`);
   });
-  wrapMethod(Navigator.prototype, "sendBeacon", (proceed, [address]) => {
-    recordRequest("POST", address, true);
-    return proceed();
+  wrapMethod(prototypeOf("Navigator"), "sendBeacon", (proceed, args) => {
+    const isQueued = proceed();
+    recordRequest("POST", args[0], true);
+    return isQueued;
   });
-  wrapSetter<HTMLImageElement>(HTMLImageElement.prototype, "src", (image, address) => {
-    if (currentWatch() && !image.isConnected && !image.complete) recordRequest("GET", address, true);
+  wrapSetter(IMAGE, "src", (image, address) => {
+    if (currentWatch() && !nodes.isConnected(image) && !images.complete(image)) recordRequest("GET", address, true);
   });
 }
 
 function followXhr(): void {
-  const calls = new WeakMap<XMLHttpRequest, { method: unknown; address: unknown; mark?: Mark; release?: () => void }>();
+  const calls = new WeakTable<
+    XMLHttpRequest,
+    { method: unknown; address: unknown; mark?: Mark; release?: () => void }
+  >();
   wrapClass<XMLHttpRequest>("XMLHttpRequest", (xhr) => {
     listenFirst(xhr, ["readystatechange", "progress"], () => {
       const call = calls.get(xhr);
       if (call?.mark) enter(call.mark);
-      if (xhr.readyState === xhr.DONE) call?.release?.();
+      if (xhrs.readyState(xhr) === XHR_DONE) call?.release?.();
     });
   });
-  wrapMethod(XMLHttpRequest.prototype, "open", (proceed, [method, address], xhr) => {
+  wrapMethod(XHR, "open", (proceed, args, xhr) => {
     calls.get(xhr)?.release?.();
-    calls.set(xhr, { method, address });
+    calls.set(xhr, { method: args[0], address: args[1], mark: undefined, release: undefined });
     return proceed();
   });
-  wrapMethod(XMLHttpRequest.prototype, "send", (proceed, _args, xhr) => {
+  wrapMethod(XHR, "send", (proceed, _args, xhr) => {
     const call = calls.get(xhr);
     if (!call) return proceed();
     call.mark = currentMark();
     const request = recordRequest(call.method, call.address);
     const result = proceed();
-    if (xhr.readyState !== xhr.DONE) call.release = hold(call.mark, `request ${request}`);
+    if (xhrs.readyState(xhr) !== XHR_DONE) call.release = hold(call.mark, `request ${request}`);
     return result;
   });
 }
 
 function followOtherPromises(): void {
-  const sources: [object | undefined, string, string[]][] = [
-    [Response.prototype, "a response body", ["json", "text", "blob", "arrayBuffer", "bytes", "formData"]],
-    [ReadableStreamDefaultReader.prototype, "a streamed response", ["read"]],
-    [Blob.prototype, "reading a file", ["text", "arrayBuffer", "bytes"]],
-    [globalThis.SubtleCrypto?.prototype, "a computation", ["digest", "encrypt", "decrypt", "sign", "deriveBits"]],
-    [globalThis.Clipboard?.prototype, "the clipboard", ["write", "writeText"]],
-  ];
-  for (const [owner, label, methods] of sources) {
-    for (const method of methods) wrapMethod(owner, method, (proceed) => followPromise(proceed(), label));
-  }
+  const follow = (className: string, label: string, methods: string[]): void =>
+    each(methods, (method) => wrapMethod(prototypeOf(className), method, (proceed) => followPromise(proceed(), label)));
+  follow("Response", "a response body", ["json", "text", "blob", "arrayBuffer", "bytes", "formData"]);
+  follow("ReadableStreamDefaultReader", "a streamed response", ["read"]);
+  follow("Blob", "reading a file", ["text", "arrayBuffer", "bytes"]);
+  follow("SubtleCrypto", "a computation", ["digest", "encrypt", "decrypt", "sign", "deriveBits"]);
+  follow("Clipboard", "the clipboard", ["write", "writeText"]);
 }
 
 function followCallbacks(): void {
@@ -118,27 +151,24 @@ function followCallbacks(): void {
     });
     return proceed();
   };
-  wrapMethod(globalThis.Scheduler?.prototype, "postTask", carryMark);
-  wrapMethod(Document.prototype, "startViewTransition", carryMark);
+  wrapMethod(prototypeOf("Scheduler"), "postTask", carryMark);
+  wrapMethod(prototypeOf("Document"), "startViewTransition", carryMark);
 }
 
 /** Work that reports its end by an event on the object that the method returns, or on its own. */
 function followEventSources(): void {
-  const sources: [object, string[], string, string[]][] = [
-    [IDBFactory.prototype, ["open"], "a database", ["success", "error", "blocked"]],
-    [IDBDatabase.prototype, ["transaction"], "a database", ["complete", "abort"]],
-    [FileReader.prototype, ["readAsText", "readAsDataURL", "readAsArrayBuffer"], "reading a file", ["loadend"]],
-  ];
-  for (const [owner, methods, label, endings] of sources) {
-    for (const method of methods) {
-      wrapMethod(owner, method, (proceed, _args, self) => {
+  const follow = (className: string, methods: string[], label: string, endings: string[]): void =>
+    each(methods, (method) =>
+      wrapMethod(prototypeOf(className), method, (proceed, _args, self) => {
         const result = proceed();
         const mark = currentMark();
         if (watchOf(mark)) listenFirst((result ?? self) as EventTarget, endings, hold(mark, label));
         return result;
-      });
-    }
-  }
+      }),
+    );
+  follow("IDBFactory", ["open"], "a database", ["success", "error", "blocked"]);
+  follow("IDBDatabase", ["transaction"], "a database", ["complete", "abort"]);
+  follow("FileReader", ["readAsText", "readAsDataURL", "readAsArrayBuffer"], "reading a file", ["loadend"]);
 }
 
 export function followRequests(): void {

@@ -1,3 +1,2 @@
 /** The Prioritized Task Scheduling API, which TypeScript's DOM library does not have yet. */
 declare var scheduler: { postTask(task: () => void, options: { priority: string }): Promise<void> } | undefined;
-declare var Scheduler: { prototype: object } | undefined;

@@ -1,4 +1,5 @@
-import { currentMark, enter, hold, IS_VIEW, type Mark, watchOf } from "./marks.ts";
+import { each, max, newTable, type Table, toNumber, valuesOf } from "../builtins/language.ts";
+import { BACKGROUND, currentMark, enter, hold, IS_VIEW, type Mark, newKey, watchOf } from "./marks.ts";
 import { precede, wrapMethod } from "./wrap.ts";
 
 /** A debounce is shorter than this; a toast's lifetime is longer. */
@@ -21,7 +22,7 @@ function markAfter(parent: Mark, delay: number): Mark {
   return {
     ...parent,
     laps: lapAfter(parent, delay),
-    waitedMs: parent.waitedMs + Math.max(delay, SHORTEST_TIMER_MS),
+    waitedMs: parent.waitedMs + max(delay, SHORTEST_TIMER_MS),
     rhythm: delay >= SLOW_TIMER_MS ? { delay, beats } : parent.rhythm,
   };
 }
@@ -35,8 +36,9 @@ function follow(mark: Mark, delay: number, repeats: boolean): () => void {
   const longest = isHasty ? LONGEST_TIMER_WHILE_LOADING_MS : LONGEST_TIMER_MS;
   const longestChain = isHasty ? LONGEST_CHAIN_WHILE_LOADING_MS : LONGEST_CHAIN_MS;
   if (delay > longest && !repeats && !isHasty) {
-    watch.longTimers.set(mark, delay);
-    return () => watch.longTimers.delete(mark);
+    const key = newKey();
+    watch.longTimers[key] = delay;
+    return () => delete watch.longTimers[key];
   }
   const isLoop = (repeats && watch.loading) || (mark.rhythm?.beats ?? 0) > MOST_BEATS || mark.waitedMs > longestChain;
   if (delay <= longest && !isLoop) return hold(mark, "a timer");
@@ -45,17 +47,21 @@ function follow(mark: Mark, delay: number, repeats: boolean): () => void {
 }
 
 /** The delays of running timers, by their ids. Faster ones have had their turn by the time that a step is judged. */
-const slowTimers = new Map<unknown, number>();
+const slowTimers = newTable<number>();
 
 export function slowestTimerMs(): number {
-  return Math.max(0, ...new Set(slowTimers.values()));
+  let slowest = 0;
+  each(valuesOf(slowTimers), (delay) => {
+    slowest = max(slowest, delay);
+  });
+  return slowest;
 }
 
-type Releases = Map<unknown, () => void>;
+type Releases = Table<() => void>;
 
 function wrapScheduler(name: string, releases: Releases, delayOf: (args: unknown[]) => number): void {
   const repeats = name === "setInterval";
-  wrapMethod(globalThis, name, (proceed, args) => {
+  wrapMethod(window, name, (proceed, args) => {
     if (typeof args[0] !== "function") return proceed();
     const delay = delayOf(args);
     let mark = markAfter(currentMark(), delay);
@@ -64,42 +70,46 @@ function wrapScheduler(name: string, releases: Releases, delayOf: (args: unknown
     precede(args, () => {
       enter(mark);
       end(releases, id);
-      if (repeats) mark = { laps: lapAfter(mark, delay), waitedMs: 0 };
-      else if (isSlow) slowTimers.delete(id);
+      if (repeats) mark = { ...BACKGROUND, laps: lapAfter(mark, delay) };
+      else if (isSlow) delete slowTimers[id];
     });
-    const id = proceed();
-    if (isSlow) slowTimers.set(id, delay);
-    if (watchOf(mark)) releases.set(id, follow(mark, delay, repeats));
+    const id = proceed() as number;
+    if (isSlow) slowTimers[id] = delay;
+    if (watchOf(mark)) releases[id] = follow(mark, delay, repeats);
     return id;
   });
 }
 
-function end(releases: Releases, id: unknown): void {
-  releases.get(id)?.();
-  releases.delete(id);
+function end(releases: Releases, id: number): void {
+  const release = releases[id];
+  if (!release) return;
+  delete releases[id];
+  release();
 }
 
 function wrapCanceller(name: string, releases: Releases, delays?: typeof slowTimers): void {
-  wrapMethod(globalThis, name, (proceed, [id]) => {
+  wrapMethod(window, name, (proceed, args) => {
+    const id = args[0];
+    if (typeof id !== "number") return proceed();
     end(releases, id);
-    delays?.delete(id);
+    if (delays) delete delays[id];
     return proceed();
   });
 }
 
 export function followTimers(): void {
-  const timers: Releases = new Map();
-  const delayArgument = (args: unknown[]): number => Math.max(0, Number(args[1]) || 0);
+  const timers: Releases = newTable();
+  const delayArgument = (args: unknown[]): number => max(0, toNumber(args[1]) || 0);
   wrapScheduler("setTimeout", timers, delayArgument);
   wrapScheduler("setInterval", timers, delayArgument);
   wrapCanceller("clearTimeout", timers, slowTimers);
   wrapCanceller("clearInterval", timers, slowTimers);
 
-  const frames: Releases = new Map();
+  const frames: Releases = newTable();
   wrapScheduler("requestAnimationFrame", frames, () => FRAME_MS);
   wrapCanceller("cancelAnimationFrame", frames);
 
-  const idlers: Releases = new Map();
+  const idlers: Releases = newTable();
   wrapScheduler("requestIdleCallback", idlers, () => FRAME_MS);
   wrapCanceller("cancelIdleCallback", idlers);
 }

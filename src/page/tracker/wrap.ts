@@ -1,24 +1,62 @@
-// Proxies keep the name, length and native look of what they wrap, so the page sees no difference.
+// Proxies keep the name, length and native look of what they wrap, so the page sees no difference. What the wrapped
+// function throws reaches the page as it is, and what our own code throws does not.
 
-const { apply, construct } = Reflect;
+import { listen, prototypeOf } from "../builtins/dom.ts";
+import {
+  apply,
+  arrays,
+  bare,
+  construct,
+  contained,
+  defineProperty,
+  each,
+  get,
+  getOwnPropertyDescriptor,
+  proxyOf,
+  set,
+} from "../builtins/language.ts";
 
-type Around<Self> = (proceed: () => unknown, args: unknown[], self: Self) => unknown;
+type Method = (...args: unknown[]) => unknown;
 
-/** Wraps a method, and gives the way to undo that. `around` may change `args` before it calls `proceed`. */
+/** `proceed` calls the original, on the page's `this` unless it is given another. */
+type Around<Self> = (proceed: (self?: object) => unknown, args: unknown[], self: Self) => unknown;
+
+function wrapped<Self>(original: Method, around: Around<Self>): Method {
+  return proxyOf(original, {
+    apply(_original, self, args) {
+      let state = "uncalled" as "uncalled" | "threw" | "returned";
+      let result: unknown;
+      const proceed = (receiver: unknown = self): unknown => {
+        state = "threw";
+        result = apply(original, receiver, args);
+        state = "returned";
+        return result;
+      };
+      try {
+        return around(proceed, args, self);
+      } catch (error) {
+        if (state === "threw") throw error;
+        return state === "returned" ? result : proceed();
+      }
+    },
+  });
+}
+
+/**
+ * Wraps a method, and gives the way to undo that; or nothing, if it is missing or frozen. `around` may change `args`
+ * before it calls `proceed`.
+ */
 export function wrapMethod<Self extends object>(
   owner: Self | undefined,
   name: string,
   around: Around<Self>,
-): () => void {
-  const methods = owner as Record<string, unknown> | undefined;
-  const original = methods?.[name];
-  if (!methods || typeof original !== "function") return () => {};
-  const wrapped = new Proxy(original, {
-    apply: (target, self, args) => around(() => apply(target, self, args), args, self),
-  });
-  methods[name] = wrapped;
+): (() => void) | undefined {
+  const original: unknown = owner && get(owner, name);
+  if (!owner || typeof original !== "function") return undefined;
+  const method = wrapped(original as Method, around);
+  if (!set(owner, name, method)) return undefined;
   return () => {
-    if (methods[name] === wrapped) methods[name] = original;
+    if (get(owner, name) === method) set(owner, name, original);
   };
 }
 
@@ -28,19 +66,19 @@ export function wrapClass<Instance>(
   onCreated: (instance: Instance) => void,
   prepare?: (args: unknown[]) => void,
 ): void {
-  const globals = globalThis as unknown as Record<string, new (...args: unknown[]) => object>;
-  const original = globals[name];
-  if (!original) return;
-  const wrapped: typeof original = new Proxy(original, {
+  const prototype = prototypeOf(name);
+  if (!prototype) return;
+  const before = prepare && contained(prepare);
+  const after = contained(onCreated);
+  const standIn: Method = proxyOf(get(window, name) as Method, {
     construct(target, args, newTarget) {
-      prepare?.(args);
-      const instance = construct(target, args, newTarget === wrapped ? target : newTarget);
-      onCreated(instance as Instance);
+      before?.(args);
+      const instance = construct(target, args, newTarget === standIn ? target : newTarget);
+      after(instance);
       return instance;
     },
   });
-  original.prototype.constructor = wrapped;
-  globals[name] = wrapped;
+  if (set(window, name, standIn)) set(prototype, "constructor", standIn);
 }
 
 /** Replaces the callback in `args[0]` with one that calls `before` first. */
@@ -48,56 +86,67 @@ export function precede(args: unknown[], before: () => void): void {
   const callback = args[0];
   if (typeof callback !== "function") return;
   args[0] = function (this: unknown, ...values: unknown[]): unknown {
-    before();
+    try {
+      before();
+    } catch {
+      // The page's callback runs whatever has become of ours.
+    }
     return apply(callback, this, values);
   };
 }
 
-const { addEventListener } = EventTarget.prototype;
-
 export function listenFirst(target: EventTarget, types: string[], listener: (event: Event) => void): void {
-  for (const type of types) apply(addEventListener, target, [type, listener, { capture: true, passive: true }]);
+  each(types, (type) => listen(target, type, listener));
+}
+
+interface Accessor {
+  get?: Method;
+  set?: Method;
+}
+
+/** Wraps the getter or the setter of a property. `aroundWith` is given both originals. */
+export function wrapAccessor<Self extends object>(
+  owner: Self | undefined,
+  name: string,
+  part: keyof Accessor,
+  aroundWith: (originals: Accessor) => Around<Self>,
+): void {
+  const accessor: Accessor = bare((owner && getOwnPropertyDescriptor(owner as object, name)) ?? {});
+  const original = accessor[part];
+  if (owner && original) defineProperty(owner, name, bare({ [part]: wrapped(original, aroundWith(accessor)) }));
 }
 
 export function wrapSetter<Self extends object>(
-  owner: Self,
+  owner: Self | undefined,
   name: string,
   after: (self: Self, value: unknown) => void,
 ): void {
-  const descriptor = Object.getOwnPropertyDescriptor(owner, name);
-  if (!descriptor?.set) return;
-  descriptor.set = new Proxy(descriptor.set, {
-    apply(target, self, args) {
-      apply(target, self, args);
-      after(self ?? owner, args[0]);
-    },
+  wrapAccessor(owner, name, "set", () => (proceed, args, self) => {
+    proceed();
+    after(self ?? owner, args[0]);
   });
-  Object.defineProperty(owner, name, descriptor);
 }
 
 /** Calls `onChange` when a property is set to something that it was not. */
-export function wrapChange<Self extends object>(owner: Self, name: string, onChange: (self: Self) => void): void {
-  const descriptor = Object.getOwnPropertyDescriptor(owner, name);
-  const { get, set } = descriptor ?? {};
-  if (!get || !set) return;
-  const wrapped = new Proxy(set, {
-    apply(target, self, args) {
-      const before = apply(get, self, []);
-      apply(target, self, args);
-      if (apply(get, self, []) !== before) onChange(self);
-    },
+export function wrapChange<Self extends object>(
+  owner: Self | undefined,
+  name: string,
+  onChange: (self: Self) => void,
+): void {
+  wrapAccessor(owner, name, "set", ({ get: read }) => (proceed, _args, self) => {
+    const before = apply(read as Method, self, []);
+    proceed();
+    if (apply(read as Method, self, []) !== before) onChange(self);
   });
-  Object.defineProperty(owner, name, { ...descriptor, set: wrapped });
 }
 
-const windowListeners: [string[], (event: Event) => void][] = [];
+const windowListeners: (() => void)[] = [];
 
 export function listenOnWindow(types: string[], listener: (event: Event) => void): void {
-  windowListeners.push([types, listener]);
-  listenFirst(window, types, listener);
+  each(types, (type) => arrays.push(windowListeners, listen(window, type, listener)));
 }
 
 /** `document.open()` drops the window's listeners. Adding one that is still there does nothing. */
 export function restoreWindowListeners(): void {
-  for (const [types, listener] of windowListeners) listenFirst(window, types, listener);
+  each(windowListeners, (addAgain) => addAgain());
 }

@@ -8,6 +8,7 @@ import { quote } from "../../../core/text.ts";
 import { CdpError } from "../cdp/connection.ts";
 import { blockedByDialog } from "./dialog.ts";
 import { Frames } from "./frames.ts";
+import { release } from "./handles.ts";
 import type { TabParts } from "./parts.ts";
 import { viewName } from "./pointing.ts";
 import { moveToTop } from "./seeing.ts";
@@ -53,10 +54,19 @@ export class TabScripting implements Scripting {
             : error;
         });
       if (!exceptionDetails) return result.value;
+      release(this.parts.session, result, exceptionDetails.exception);
       const { description, value } = exceptionDetails.exception ?? {};
       throw new HandeyeError(`the page threw ${quote(String(description ?? value).split("\n")[0] as string, 300)}`);
     };
     return this.answer(run, progress);
+  }
+
+  origins(progress: Progress): Promise<[string, string]> {
+    return this.answer(async () => (await this.parts.frames.main()).call("origins"), progress);
+  }
+
+  saveLink(url: string, progress: Progress): Promise<void> {
+    return this.answer(async () => (await this.parts.frames.main()).call("saveLink", url), progress);
   }
 
   viewport(progress: Progress): Promise<Viewport> {

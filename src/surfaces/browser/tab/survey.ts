@@ -5,6 +5,7 @@ import type { SurveyNeed } from "../../../page/agent/survey-need.ts";
 import type { Discovery } from "../../../page/bridge.ts";
 import { LISTENER_KINDS } from "../../../page/listener-types.ts";
 import { REMOTE } from "../../../page/remote.ts";
+import { release } from "./handles.ts";
 import type { World } from "./world.ts";
 
 const MOST_FINDINGS = 5000;
@@ -19,7 +20,7 @@ async function listenersIn(world: World, objectId: string): Promise<Finding[]> {
   });
   const found = new Map<string, Finding>();
   for (const { type, backendNodeId } of listeners) {
-    const kind = LISTENER_KINDS.get(type);
+    const kind = LISTENER_KINDS[type];
     if (kind && backendNodeId) found.set(`${kind} ${backendNodeId}`, { kind, backendNodeId });
   }
   return [...found.values()];
@@ -49,12 +50,14 @@ async function mayDeclareShadowRoots({ session, frameId }: World, url: string): 
 /** Tells the agent what it finds, and says whether that was anything. */
 export async function survey(world: World, need: SurveyNeed): Promise<boolean> {
   if (need.reason === "parsed" && !(await mayDeclareShadowRoots(world, need.url))) return false;
-  const { objectId } = await world.run(REMOTE.document);
+  const document = await world.run(REMOTE.document);
+  const { objectId } = document;
   if (!objectId) return false;
   const searches = [shadowRootsIn(world, objectId), ...(need.reason === "late" ? [listenersIn(world, objectId)] : [])];
   const findings = (await Promise.all(searches.map((search) => search.catch(() => [])))).flatMap((found) =>
     found.slice(0, MOST_FINDINGS),
   );
+  release(world.session, document);
   await Promise.allSettled(
     findings.map(({ kind, backendNodeId }) =>
       world.withElement({ backendNodeId }, (node) =>
