@@ -95,6 +95,10 @@ export class Redactor {
     return this.rules.length === 0;
   }
 
+  get values(): string[] {
+    return this.rules.map(({ value }) => value);
+  }
+
   add(value: string, mask: string): void {
     if (value.trim() === "" || this.rules.some((rule) => rule.value === value)) return;
     this.rules.push({ value, mask, pattern: patternOf(value) });

@@ -4,12 +4,12 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { diffChars } from "diff";
 import { Cancelled, HandeyeError, messageOf } from "../core/errors.ts";
-import { centreOf, overlaps, type Rect, scaleRect, shift } from "../core/geometry.ts";
+import { areaOf, centreOf, intersect, overlaps, type Rect, scaleRect, shift } from "../core/geometry.ts";
 import { flatten, type UiNode } from "../core/node.ts";
 import type { Progress } from "../core/progress.ts";
 import { findText, fold, keepOnly } from "../core/search.ts";
 import type { Settings } from "../core/settings.ts";
-import type { Action, Frame, Observation, Place, Scope, Surface } from "../core/surface.ts";
+import type { Action, Frame, Observation, Picture, Place, Scope, Surface } from "../core/surface.ts";
 import type { Rgb } from "../sight/colour-search.ts";
 import { areInOneRow, joinWords, type TextLine, type Word } from "../sight/ocr/lines.ts";
 import { engineFor, type Sight } from "./sight.ts";
@@ -20,6 +20,8 @@ const SPOTS_KEPT = 3000;
 const MOST_MATCHES = 50;
 /** Two rounds of a blinking caret. */
 const BLINK_MS = 2400;
+/** An engine shrinks a tall picture until it cannot be read. The bands overlap by a line of the largest text. */
+const BAND = { height: 1600, overlap: 200 };
 const KEY = "pixels ";
 
 /** What to look for, beside text. */
@@ -47,6 +49,14 @@ function inImage(frame: Frame, box: Rect): Rect {
 
 function onScreen(frame: Frame, box: Rect): Rect {
   return shift(scaleRect(box, 1 / densityOf(frame)), frame.area.x - frame.screen.x, frame.area.y - frame.screen.y);
+}
+
+function inBands(part: Rect): Rect[] {
+  const step = BAND.height - BAND.overlap;
+  const count = areaOf(part) > 0 ? Math.max(1, Math.ceil((part.height - BAND.overlap) / step)) : 0;
+  return Array.from({ length: count }, (_, i) =>
+    intersect(part, { ...part, y: part.y + i * step, height: BAND.height }),
+  );
 }
 
 function differByOneMark(one: string, other: string): boolean {
@@ -147,6 +157,25 @@ export class PixelLayer {
         search,
       });
     });
+  }
+
+  /** The lines in parts of a PNG, piece by piece. All boxes are in the surface's coordinates. */
+  async readPicture(picture: Picture, name: string, parts: Rect[], progress: Progress): Promise<TextLine[][]> {
+    const { area, base64 } = picture;
+    const density = picture.width / area.width;
+    const bands = parts.flatMap((part) => inBands(scaleRect(shift(intersect(part, area), -area.x, -area.y), density)));
+    const patient = progress.allow(
+      Math.max(progress.remainingMs, READING_MS * Math.ceil(picture.height / BAND.height)),
+    );
+    const engine = engineFor(this.settings());
+    const read = await this.sight.call("readText", patient, engine, `${this.name} ${name}`, base64, bands);
+    const placed = (word: Word): Word => ({ ...word, box: shift(scaleRect(word.box, 1 / density), area.x, area.y) });
+    return read.map((lines) => lines.map(({ words }) => joinWords(words.map(placed))));
+  }
+
+  /** Whether OCR has given a snapshot such a line. */
+  hasRead(fits: (text: string) => boolean): boolean {
+    return [...this.spots.values()].some(({ node }) => node.role === "text" && fits(node.name));
   }
 
   /** Looks for it afresh. Gives what stands in its place, if that is something else. */

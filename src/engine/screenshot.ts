@@ -131,7 +131,7 @@ export async function screenshot(
   overlay.marks.push(...(request.ownMarks ?? []));
   if (plain.mimeType !== "image/png" && !isBlank(overlay))
     plain = await capture({ ...UNLIMITED, maxSide: FOR_CLIENTS.maxSide });
-  const picture = await withOverlay(plain, overlay, FOR_CLIENTS.maxBytes);
+  const { isCovered, ...picture } = await withOverlay(target, plain, overlay, FOR_CLIENTS.maxBytes, patient());
   const { base64: _pixels, ...mapping } = picture;
   target.lastPicture = mapping;
 
@@ -144,7 +144,9 @@ export async function screenshot(
   if (savedTo)
     await save(
       savedTo,
-      isOriginal ? picture : await withOverlay(await capture(UNLIMITED), overlay, UNLIMITED.maxBytes),
+      isOriginal
+        ? picture
+        : await withOverlay(target, await capture(UNLIMITED), overlay, UNLIMITED.maxBytes, patient()),
     );
   if (savedTo) client.savedPictures.add(savedTo);
 
@@ -157,12 +159,12 @@ export async function screenshot(
     lines.push(`note: only the first ${MOST_MARKS} elements are marked; zoom in with region for the rest`);
   if (request.full && overlay.hasPane)
     lines.push("note: a pane scrolls by itself, and only its visible part is shown; scroll it for the rest");
-  if (overlay.covers.length > 0) lines.push("note: a grey bar covers what shows a password or secret");
+  if (isCovered) lines.push("note: each grey bar covers a password or secret that was found there");
   if (savedTo) lines.push(`saved${isReduced ? " at full size" : ""} to ${quote(savedTo)}`);
   return { picture, text: lines.join("\n"), savedTo };
 }
 
-/** A PNG at the screen's own resolution, with legible passwords covered. */
+/** A PNG at the screen's own resolution, with legible passwords and secrets covered. */
 export async function originalPicture(
   target: Target,
   area: CaptureRequest["area"],
@@ -172,7 +174,7 @@ export async function originalPicture(
   target.checkAllowed();
   const patient = progress.allow(Math.max(progress.patienceMs, CAPTURE_MS));
   const picture = await target.surface.capture({ area, ...UNLIMITED }, patient);
-  return withOverlay(picture, await overlayFor(target, picture, false, patient), UNLIMITED.maxBytes);
+  return withOverlay(target, picture, await overlayFor(target, picture, false, patient), UNLIMITED.maxBytes, patient);
 }
 
 /** Saves what a window looked like when a step went wrong, and gives the note that says where. */
@@ -183,8 +185,9 @@ export async function saveDiagnosis(target: Target, call: Call): Promise<string[
     const progress = call.progress.allow(DIAGNOSIS_MS);
     const picture = (await target.surface.capture?.({ area: "screen", ...UNLIMITED }, progress)) as Picture;
     // Only a web view shows a password that we can know of, and a window that hangs has no tree to ask.
-    const overlay = target.surface.logs && (await overlayFor(target, picture, false, progress));
-    await save(file, overlay ? await withOverlay(picture, overlay, UNLIMITED.maxBytes) : picture);
+    const mayShowSecret = target.surface.logs || !target.secrets.redactor.isEmpty;
+    const overlay = mayShowSecret && (await overlayFor(target, picture, false, progress));
+    await save(file, overlay ? await withOverlay(target, picture, overlay, UNLIMITED.maxBytes, progress) : picture);
     for (const old of (await readdir(folder)).sort().slice(0, -DIAGNOSES_KEPT))
       await rm(path.join(folder, old), { force: true });
     return [`a screenshot of the window is in ${quote(file)}`];

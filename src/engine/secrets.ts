@@ -27,11 +27,17 @@ function requireHost({ name, hosts }: Secret, origin = ""): void {
 export class Secrets {
   /** It keeps the values that were changed or removed meanwhile, since a page may still show them. */
   readonly redactor = new Redactor();
+  /** One has been filled in, in some tab. */
+  wasTyped = false;
   private stored: Secret[] = [];
 
   load(home: string): void {
     this.stored = secretStore(home).read();
     for (const { name, value } of this.stored) this.redactor.add(value, `{{${name}}}`);
+  }
+
+  isIn(text: string): boolean {
+    return this.redactor.inText(text) !== text;
   }
 
   /** The name of one that may be typed there. */
@@ -70,6 +76,7 @@ export class Secrets {
     if (used.size === 0) return { text: shown };
     const unlock: Unlock = (origin) => {
       for (const secret of used) requireHost(secret, origin);
+      this.wasTyped = true;
       return fill(({ value }) => value);
     };
     return { text: shown, unlock };

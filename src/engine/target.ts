@@ -48,6 +48,8 @@ export class Target {
   source?: string;
   /** The last document in which code of an agent has run. */
   scriptedDocument?: string;
+  /** A step has tried to type a secret into it, which this page or a later one may draw. */
+  hasTakenSecret = false;
   readonly pixels: PixelLayer;
   readonly calls: Answers;
   private document?: string;

@@ -43,6 +43,7 @@ const type: Run = async (attempt, { on, text = "" }) => {
   if (field && hasState(field, "readonly")) throw new HandeyeError("it is read-only; if it has a picker, click it");
   const prepared = attempt.target.secrets.prepare(text);
   if (prepared.unlock) await admitSecret(attempt.target, attempt.progress);
+  attempt.target.hasTakenSecret ||= prepared.unlock !== undefined;
   attempt.isConcealed = field?.takes === "password";
   return judgeTyping(await attempt.perform({ do: "type", key: field?.key, ...prepared }));
 };
