@@ -1,6 +1,6 @@
 /** Draws the snapshot's numbers on a picture, and covers the passwords and secrets that it would show. */
 
-import { areaOf, encloses, grow, intersect, mapRect, overlaps, type Rect, shift } from "../core/geometry.ts";
+import { areaOf, boundsOf, encloses, grow, intersect, mapRect, overlaps, type Rect, shift } from "../core/geometry.ts";
 import { flatten, type UiNode } from "../core/node.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Observation, Picture } from "../core/surface.ts";
@@ -50,7 +50,9 @@ export async function overlayFor(
   const [shown, known] = [inPicture(seen.nodes), inPicture(told.nodes)];
   const showsSecret = ({ name, value = "", cells = [] }: UiNode): boolean =>
     [name, value, ...cells].some((text) => target.secrets.isIn(text));
-  const blind = told.isBlind ? [screen] : known.flatMap(({ node, whole }) => (node.isBlind ? whole : []));
+  const blind = told.isBlind
+    ? [boundsOf([screen, area])]
+    : known.flatMap(({ node, whole }) => (node.isBlind ? whole : []));
   const marked = wantsMarks ? shown.filter(({ node }) => node.actionable) : [];
   return {
     marks: marked.slice(0, MOST_MARKS).map(({ node, box }) => ({ number: target.ids.idFor(node) as number, box })),

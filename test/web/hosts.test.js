@@ -172,6 +172,8 @@ test("it holds in a tab that is taken over from an attached browser", async () =
     await agent.act(click("Go"));
     await eventually(() => expect(site.reports).toEqual(["own socket", "tried"]));
     await sleep(200);
+    await agent.act({ do: "goto", text: site.page(`<script>report(typeof SharedWorker)</script>`) });
+    await eventually(() => expect(site.reports.at(-1)).toBe("undefined"));
     expect(other.requests).toEqual([]);
   } finally {
     await browser.stop();

@@ -1,6 +1,7 @@
-import { expect, test } from "vitest";
-import { verdicts } from "../support/handeye.ts";
-import { eventually } from "../support/processes.ts";
+import path from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { createUser, verdicts } from "../support/handeye.ts";
+import { eventually, startOwnBrowser } from "../support/processes.ts";
 import { click, type, useWeb } from "../support/web.ts";
 
 const web = useWeb({ HANDEYE_TIMEOUT_MS: "5000" });
@@ -65,6 +66,22 @@ test.each([
   expect(reply.text).toContain('"Saved"');
   expect(reply.text).not.toContain("page error");
   expect(verdicts(await web.act(click("Dead")))).toEqual(["no_change"]);
+});
+
+test("so does a page that had given their names to others before its tab was taken over", async () => {
+  const own = `function Map() { faults += "Map" } function Request() { faults += "Request" } function CustomEvent() {}
+    var URL = "/api", event = null, Clipboard = Map; const Set = 1; Array.prototype.toJSON = () => "text"; document.title = "Mine"`;
+  const fetching = `<button onclick="fetch('/echo?delay=400').then(() => out.append('Fetched'))">Fetch</button>`;
+  const user = createUser();
+  const browser = await startOwnBrowser(path.join(user.root, "own"), web.site.page(fetching + pageWith(own)));
+  onTestFinished(() => Promise.resolve(browser.stop()).then(user.dispose));
+  await eventually(async () => expect(await browser.titles()).toEqual(["Mine"]));
+  const agent = await user.mcp({ env: { HANDEYE_CDP_URL: browser.endpoint } });
+  await agent.call("open", { target: "Mine" });
+  const reply = await agent.act(click("Fetch"));
+  expect(reply.text).toContain('"Fetched"');
+  await agent.act(click("Save"));
+  await eventually(() => expect(web.reports).toEqual(["saved"]));
 });
 
 test("drawing on a canvas whose prototype is frozen is an effect", async () => {

@@ -51,6 +51,8 @@ export class Gate {
   private readonly answered = new Set<string>();
   private readonly sessions = new Set<Session>();
   private isSparing = false;
+  /** The last address that the tab itself was kept from. */
+  refusedPage?: string;
 
   constructor(
     private readonly activity: Activity,
@@ -108,6 +110,10 @@ export class Gate {
     const refusal = /^(https?|file):/.test(request.url) ? refusalOf(this.owner, request.url) : undefined;
     if (!refusal) return session.send("Fetch.continueRequest", { requestId });
     const isPage = resourceType === "Document" && frameId === this.mainFrameId;
+    if (isPage) {
+      this.refusedPage = request.url;
+      this.activity.changed();
+    }
     if (resourceType === "Document") this.activity.blame(frameId, `${showUrl(request.url)} was blocked: ${refusal}`);
     // An aborted navigation leaves the tab where it was, and not on an error page that its owner may not see.
     return session.send("Fetch.failRequest", { requestId, errorReason: isPage ? "Aborted" : "BlockedByClient" });

@@ -1,3 +1,4 @@
+import type { Protocol } from "devtools-protocol";
 import { HandeyeError, messageOf } from "../../../core/errors.ts";
 import { CLOSED_PAGE, type Closing, SYNTHETIC_INPUT } from "../../../core/extension.ts";
 import type { UiNode } from "../../../core/node.ts";
@@ -19,7 +20,7 @@ import type {
 import { showUrl } from "../../../core/text.ts";
 import { ignoreFailure, type Session } from "../cdp/connection.ts";
 import type { StartedDownload } from "../downloads.ts";
-import { fenceSockets } from "../fence.ts";
+import { denySharedWorkers, fenceSockets, fenceThroughExtension } from "../fence.ts";
 import { perform } from "./actions.ts";
 import { Activity } from "./activity.ts";
 import { capture, frame } from "./capture.ts";
@@ -62,7 +63,7 @@ export interface TabLink {
 }
 
 /** How a tab came to us: we made it, it was the user's, or one of our pages opened it for this address. */
-export type Origin = "created" | "borrowed" | { popupFor: string | undefined; opener?: Kin };
+export type Origin = "created" | "borrowed" | { popupFor: string | undefined; opener?: Kin; hasProxy: boolean };
 
 const POPUP_COMMIT_MS = 3000;
 /** A value that a script sets raises no event, so a wait looks again this often. */
@@ -78,6 +79,10 @@ export class Tab implements Surface {
   readonly scripting: TabScripting;
   private readonly parts: TabParts;
   private readonly kin: Kin;
+  /** Its browser or private window has the proxy that keeps all of it to the list of hosts. */
+  private readonly hasProxy: boolean;
+  /** The page that a pop-up has really loaded, where it could not be held back. */
+  private loadedPage?: string;
   private title?: { url: string; text: string };
 
   constructor(
@@ -94,6 +99,7 @@ export class Tab implements Surface {
     this.activity.url = link.info()?.url || this.activity.url;
     this.network = new Network(this.activity, mainFrameId);
     this.logs = new Journal(this.activity, owner);
+    this.hasProxy = typeof origin === "object" ? origin.hasProxy : origin === "created" && !link.relay;
     const gate = new Gate(this.activity, owner, mainFrameId, origin === "created" && !link.relay, link.site);
     const { allowHosts } = owner.settings;
     const fence = (each: Session): Promise<unknown>[] =>
@@ -105,7 +111,14 @@ export class Tab implements Surface {
         this.network.follow(each);
         // A tab in the background then has the focus and draws frames, as one in front does.
         const focus = each.send("Emulation.setFocusEmulationEnabled", { enabled: true });
-        return [focus, ...this.logs.follow(each), gate.follow(each), webTools.follow(each), ...fence(each)];
+        const logging = this.logs.follow(each);
+        const gating = gate.follow(each);
+        const fencing = [
+          ...fence(each),
+          allowHosts && !this.hasProxy && denySharedWorkers(each),
+          allowHosts && link.relay && each === session && gating.then(() => fenceThroughExtension(each, allowHosts)),
+        ];
+        return [focus, ...logging, gating, webTools.follow(each), ...fencing.flatMap((command) => command || [])];
       },
       prepareWorker: (each) => [
         this.logs.requestLog.follow(each),
@@ -135,19 +148,19 @@ export class Tab implements Surface {
 
   async start(progress: Progress): Promise<void> {
     const { origin, activity } = this;
-    const { frames, patience } = this.parts;
+    const { frames, patience, gate } = this.parts;
     const ready = frames.start(origin === "created");
     ignoreFailure(ready);
     // An extension cannot hold a pop-up back, so its page may have come before we listened.
     if (this.link.relay && typeof origin === "object") {
-      ignoreFailure(ready.then(() => this.learnAddress()));
+      ignoreFailure(this.learnAddress(ready));
       this.kin.expectAnswer(ready);
     }
     try {
       if (typeof origin === "object" && origin.popupFor !== "about:blank") {
-        const hasLoaded = await activity.until(() => this.hasLoaded, progress.allow(POPUP_COMMIT_MS));
+        await activity.until(() => this.hasLoaded || gate.refusedPage !== undefined, progress.allow(POPUP_COMMIT_MS));
         // A pop-up whose server is slow is announced all the same.
-        if (!hasLoaded) return;
+        if (!this.hasLoaded) return;
       }
       await patience.answer(ready, progress);
       if (typeof origin !== "object" || origin.popupFor === "about:blank") return;
@@ -218,10 +231,11 @@ export class Tab implements Surface {
     const { url: popupFor, windowFeatures } = activity.askedWindows.shift() ?? {};
     const opener = windowFeatures?.includes("noopener") ? undefined : this.kin;
     const announce = (tab?: Tab): void => {
-      const url = tab?.hasLoaded ? tab.activity.url : (popupFor ?? "about:blank");
+      const url = tab?.hasLoaded ? tab.activity.url : (tab?.parts.gate.refusedPage ?? popupFor ?? "about:blank");
       const refusal = refusalOf(owner, url);
       if (refusal) {
-        activity.blame(this.link.mainFrameId, `a new tab for ${showUrl(url)} was blocked: ${refusal}`);
+        const fate = tab?.loadedPage === url ? "had loaded before it could be stopped, and was closed" : "was blocked";
+        activity.blame(this.link.mainFrameId, `a new tab for ${showUrl(url)} ${fate}: ${refusal}`);
         if (tab) ignoreFailure(tab.link.close());
       } else if (tab && !tab.ended) {
         const id = owner.welcome(tab);
@@ -233,7 +247,7 @@ export class Tab implements Surface {
     const progress = new Progress(new AbortController().signal, owner.settings.timeoutMs);
     step?.effects.push({ kind: "tab" });
     activity.track(
-      attach(progress, { popupFor, opener }).then(announce, () => announce()),
+      attach(progress, { popupFor, opener, hasProxy: this.hasProxy }).then(announce, () => announce()),
       "a new tab",
     );
     activity.changed();
@@ -330,10 +344,16 @@ export class Tab implements Surface {
     return this.link.isUsers ? "the tab is the user's, so it was let go and stays open" : undefined;
   }
 
-  private async learnAddress(): Promise<void> {
-    const { frame } = (await this.session.send("Page.getFrameTree")).frameTree;
-    if (!this.hasLoaded && /^\w+:./.test(frame.url)) this.activity.url = frame.url + (frame.urlFragment ?? "");
-    this.activity.changed();
+  private async learnAddress(ready: Promise<void>): Promise<void> {
+    const learn = ({ url, urlFragment = "", unreachableUrl }: Protocol.Page.Frame): void => {
+      const address = unreachableUrl ?? url + urlFragment;
+      if (!this.hasLoaded && /^\w+:./.test(address)) this.activity.url = address;
+      if (!unreachableUrl && /^https?:/.test(url)) this.loadedPage = address;
+      this.activity.changed();
+    };
+    this.session.on("Page.frameNavigated", ({ frame }) => frame.id === this.link.mainFrameId && learn(frame));
+    await ready;
+    learn((await this.session.send("Page.getFrameTree")).frameTree.frame);
   }
 
   private observeDialog(dialog: Dialog, scope: Scope): Observation {
