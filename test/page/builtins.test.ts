@@ -4,7 +4,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { quote } from "../../src/core/text.ts";
-import { plainData } from "../../src/macros/api/plain-data.ts";
+import { packData, unpackData } from "../../src/macros/api/plain-data.ts";
 import { toJson } from "../../src/page/builtins/language.ts";
 import { quote as quoteInPage } from "../../src/page/builtins/quote.ts";
 import { unsafeUses } from "./builtins-rule.ts";
@@ -52,10 +52,10 @@ test("the page's world writes JSON and quotes as the hub does", () => {
 test("a script's result is what JSON would keep of it", () => {
   fc.assert(
     fc.property(fc.anything({ withDate: true, withMap: true, withSparseArray: true }), (value) => {
-      expect(JSON.stringify(plainData(value))).toBe(JSON.stringify(value));
+      expect(JSON.stringify(unpackData(packData(value)))).toBe(JSON.stringify(value));
     }),
   );
   const loop: unknown[] = [];
   loop.push({ loop });
-  expect(() => plainData(loop)).toThrow("circular");
+  expect(() => packData(loop)).toThrow("circular");
 });

@@ -80,8 +80,8 @@ test("so does a page that had given their names to others before its tab was tak
   await agent.call("open", { target: "Mine" });
   const reply = await agent.act(click("Fetch"));
   expect(reply.text).toContain('"Fetched"');
-  await agent.act(click("Save"));
-  await eventually(() => expect(web.reports).toEqual(["saved"]));
+  const { text } = await agent.act(click("Save"));
+  await eventually(() => expect(web.reports, text).toEqual(["saved"]));
 });
 
 test("drawing on a canvas whose prototype is frozen is an effect", async () => {

@@ -16,7 +16,7 @@ const drawing = (
   lines,
   { style = "", after = "" } = {},
 ) => `<canvas id="board" width="600" height="220" style="${style}"></canvas>
-  <script>function draw(value) {
+  <script>async function draw(value) {
     const pen = board.getContext("2d");
     pen.font = "30px sans-serif";
     pen.fillStyle = "#c00000";
@@ -24,9 +24,12 @@ const drawing = (
     pen.fillStyle = "#0000c0";
     pen.fillText("Welcome back", 10, 200);
     ${after}
+    document.body.append("Drawn");
   }</script>`;
 const FIELD = `<input aria-label="Key" type="password" oninput="draw(value)">`;
-const AS_IMAGE = "board.replaceWith(Object.assign(new Image(), { src: board.toDataURL() }))";
+const AS_IMAGE = `const image = Object.assign(new Image(), { src: board.toDataURL(), decoding: "sync" });
+  await image.decode();
+  board.replaceWith(image);`;
 
 function inkOf(png) {
   const { data } = PNG.sync.read(png);
@@ -42,7 +45,7 @@ const COVERED = { secret: false, harmless: true };
 
 async function showTyped(html) {
   await web.show(html + FIELD);
-  await web.act(type("Key", "{{KEY}}"));
+  await web.act(type("Key", "{{KEY}}", { expect: "Drawn" }));
 }
 
 test.each([
@@ -79,6 +82,7 @@ test("on another site a canvas is read, and an image once a snapshot has found t
   const openDrawn = (options) =>
     agent.open(web.site.foreignPage(`${drawing("[value]", options)}<script>draw("${VALUE}")</script>`));
   await openDrawn({ after: AS_IMAGE });
+  await agent.call("wait", { text: "Drawn" });
   expect((await agent.call("screenshot")).text).not.toContain(NOTE);
   expect((await agent.call("snapshot", { channel: "ocr" })).text).toContain("{{KEY}}");
   expect(inkIn(await agent.call("screenshot"))).toEqual(COVERED);

@@ -16,7 +16,7 @@ import { waitFor } from "../../engine/waiting.ts";
 import { scriptingOf } from "../stage.ts";
 import { aimAtMatch, idOf } from "./aiming.ts";
 import { type Api, define, duration, match, name, options } from "./call.ts";
-import { plainData } from "./plain-data.ts";
+import { packData, unpackData } from "./plain-data.ts";
 import { typedText } from "./typed-text.ts";
 
 const LARGEST_VALUE = 20_000_000;
@@ -29,10 +29,11 @@ const evaluate = define(
     return session.on(tab, async ({ progress }) => {
       tab.checkAllowed();
       const guard = session.isAgents ? await admitAgentCode(tab, scriptingOf(tab), progress) : "";
-      const value = await scriptingOf(tab).evaluate(
-        `${guard}(async () => (${plainData})(await (async () => {${body}\n})()))()`,
+      const packed = await scriptingOf(tab).evaluate(
+        `${guard}(async () => (${packData})(await (async () => {${body}\n})()))()`,
         progress,
       );
+      const value = unpackData(packed);
       if (value !== undefined && JSON.stringify(value).length > LARGEST_VALUE)
         throw new HandeyeError("the page's value is over 20 MB; return it in parts");
       for (const note of tab.takeNotes()) session.say(`note: ${note}`);

@@ -1,8 +1,19 @@
+/** An object, in a form that keeps the order of its keys, which Chromium sorts on their way to an extension. */
+interface Packed {
+  entries: [string, unknown][];
+}
+
+export function unpackData(data: unknown): unknown {
+  if (typeof data !== "object" || data === null) return data;
+  if (Array.isArray(data)) return data.map(unpackData);
+  return Object.fromEntries((data as Packed).entries.map(([name, field]) => [name, unpackData(field)]));
+}
+
 /**
- * What JSON would keep of a value. Its source is sent to a page, whose `JSON` may be another, and whose arrays may all
- * have Prototype.js's `toJSON`, which makes them strings. So it names no global, and nothing outside itself.
+ * What JSON would keep of a value, for `unpackData`. Its source is sent to a page, whose `JSON` may be another, and
+ * whose arrays may all have Prototype.js's `toJSON`, which makes them strings. So it names nothing outside itself.
  */
-export function plainData(value: unknown): unknown {
+export function packData(value: unknown): unknown {
   type Holder = { part: object; outer?: Holder };
   type Convertible = { toJSON?: unknown };
   const { isArray } = [].constructor as ArrayConstructor;
@@ -26,13 +37,13 @@ export function plainData(value: unknown): unknown {
       for (let i = 0; i < part.length; i++) list[i] = copy(part[i], { part, outer }) ?? null;
       return list;
     }
-    const fields: Record<string, unknown> = { __proto__: null };
+    const entries: Packed["entries"] = [];
     for (let names = keys(part), i = 0; i < names.length; i++) {
       const name = names[i] as keyof typeof part;
       const field = copy(part[name], { part, outer });
-      if (field !== undefined) fields[name] = field;
+      if (field !== undefined) entries[entries.length] = [name, field];
     }
-    return fields;
+    return { entries };
   };
   return copy(value);
 }
