@@ -71,7 +71,8 @@ test.each([
 test("so does a page that had given their names to others before its tab was taken over", async () => {
   const own = `function Map() { faults += "Map" } function Request() { faults += "Request" } function CustomEvent() {}
     var URL = "/api", event = null, Clipboard = Map; const Set = 1; Array.prototype.toJSON = () => "text"; document.title = "Mine"`;
-  const fetching = `<button onclick="fetch('/echo?delay=400').then(() => out.append('Fetched'))">Fetch</button>`;
+  const fetching = `<button onclick="fetch('/echo?delay=400').then(() => out.append('Fetched'))">Fetch</button>
+    <div id="plain">Plain</div><script>plain.addEventListener("click", () => {})</script>`;
   const user = createUser();
   const browser = await startOwnBrowser(path.join(user.root, "own"), web.site.page(fetching + pageWith(own)));
   onTestFinished(() => Promise.resolve(browser.stop()).then(user.dispose));
@@ -82,6 +83,8 @@ test("so does a page that had given their names to others before its tab was tak
   expect(reply.text).toContain('"Fetched"');
   const { text } = await agent.act(click("Save"));
   await eventually(() => expect(web.reports, text).toEqual(["saved"]));
+  expect((await agent.call("snapshot")).text).toMatch(/\[\d+\] .*"Plain"/);
+  for (let i = 0; i < 3; i++) expect((await agent.act(click("Dead"))).text).not.toContain("crashed");
 });
 
 test("drawing on a canvas whose prototype is frozen is an effect", async () => {

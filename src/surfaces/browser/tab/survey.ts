@@ -12,12 +12,14 @@ const MOST_FINDINGS = 5000;
 
 type Finding = { kind: Discovery; backendNodeId: number };
 
-async function listenersIn(world: World, objectId: string): Promise<Finding[]> {
-  const { listeners } = await world.session.send("DOMDebugger.getEventListeners", {
-    objectId,
-    depth: -1,
-    pierce: true,
-  });
+/** Asked through a handle of our isolated world, Chromium 156 answers too, but the page may crash a few steps later. */
+async function listenersIn({ session }: World, objectId: string): Promise<Finding[]> {
+  const { node } = await session.send("DOM.describeNode", { objectId });
+  // With no context named, the handle is of the page's own world.
+  const { object } = await session.send("DOM.resolveNode", { backendNodeId: node.backendNodeId });
+  const { listeners } = await session
+    .send("DOMDebugger.getEventListeners", { objectId: object.objectId as string, depth: -1, pierce: true })
+    .finally(() => release(session, object));
   const found = new Map<string, Finding>();
   for (const { type, backendNodeId } of listeners) {
     const kind = LISTENER_KINDS[type];
