@@ -1,8 +1,8 @@
-import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Command } from "commander";
 import { quote } from "../core/text.ts";
 import type { FailureKind } from "../core/views.ts";
+import { writeWhole } from "../files/whole-file.ts";
 import { HubConnection } from "../hub/connection.ts";
 import type { Image, Reply } from "../tools/tool.ts";
 import { home } from "./home.ts";
@@ -21,8 +21,7 @@ const EXIT_BY_FAILURE: Record<FailureKind, number> = {
 function saveImage({ base64, mimeType }: Image): string {
   const folder = path.join(home(), "downloads");
   const file = path.join(folder, `screenshot-${Date.now()}-${process.pid}.${mimeType === "image/png" ? "png" : "jpg"}`);
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(file, base64, "base64");
+  writeWhole(file, Buffer.from(base64, "base64"), { flush: false });
   return file;
 }
 

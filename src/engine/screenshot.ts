@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
+import { readdir, rm } from "node:fs/promises";
 import path from "node:path";
-import { codeOf, HandeyeError, UsageError } from "../core/errors.ts";
+import { HandeyeError, UsageError } from "../core/errors.ts";
 import { areaOf, intersect, type Point, type Rect } from "../core/geometry.ts";
 import type { Progress } from "../core/progress.ts";
 import type { CaptureRequest, Picture, Place } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
+import { writeWhole } from "../files/whole-file.ts";
 import type { Call } from "./client.ts";
 import { allowedPath, downloadsFolder } from "./file-access.ts";
 import { isBlank, MOST_MARKS, type Overlay, overlayFor, withOverlay } from "./marking.ts";
@@ -98,13 +99,8 @@ async function areaFor(
   return regionOfPicture(target, region);
 }
 
-async function save(file: string, picture: Picture): Promise<void> {
-  try {
-    await mkdir(path.dirname(file), { recursive: true });
-    await writeFile(file, picture.base64, { encoding: "base64" });
-  } catch (error) {
-    throw new HandeyeError(`${quote(file)} cannot be written (${codeOf(error)}). Choose another path.`);
-  }
+function save(file: string, picture: Picture): void {
+  writeWhole(file, Buffer.from(picture.base64, "base64"), { flush: false });
 }
 
 export async function screenshot(
@@ -142,10 +138,7 @@ export async function screenshot(
   const isOriginal =
     picture.mimeType === "image/png" && Math.max(picture.width, picture.height) < FOR_CLIENTS.maxSide - 1;
   if (savedTo)
-    await save(
-      savedTo,
-      isOriginal ? picture : await withOverlay(await capture(UNLIMITED), overlay, UNLIMITED.maxBytes),
-    );
+    save(savedTo, isOriginal ? picture : await withOverlay(await capture(UNLIMITED), overlay, UNLIMITED.maxBytes));
   if (savedTo) client.savedPictures.add(savedTo);
 
   const lines = [target.header, `screenshot ${picture.width}x${picture.height}, scale ${Number(scale.toFixed(3))}`];
@@ -184,7 +177,7 @@ export async function saveDiagnosis(target: Target, call: Call): Promise<string[
     const picture = (await target.surface.capture?.({ area: "screen", ...UNLIMITED }, progress)) as Picture;
     // Only a web view shows a password that we can know of, and a window that hangs has no tree to ask.
     const overlay = target.surface.logs && (await overlayFor(target, picture, false, progress));
-    await save(file, overlay ? await withOverlay(picture, overlay, UNLIMITED.maxBytes) : picture);
+    save(file, overlay ? await withOverlay(picture, overlay, UNLIMITED.maxBytes) : picture);
     for (const old of (await readdir(folder)).sort().slice(0, -DIAGNOSES_KEPT))
       await rm(path.join(folder, old), { force: true });
     return [`a screenshot of the window is in ${quote(file)}`];

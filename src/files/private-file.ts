@@ -3,11 +3,11 @@
 import { mkdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import { lock } from "proper-lockfile";
-import writeFileAtomic from "write-file-atomic";
 import type * as z from "zod";
 import { codeOf, HandeyeError } from "../core/errors.ts";
 import { isRecord, parseJson } from "../core/json.ts";
 import { quote } from "../core/text.ts";
+import { WriteFailed, writeWhole } from "./whole-file.ts";
 
 export interface Format<Entry> {
   /** Names both the file and its one list. */
@@ -51,10 +51,13 @@ export class PrivateFile<Entry> {
   async change(change: (entries: Entry[]) => Entry[]): Promise<void> {
     const { file, format } = this;
     mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    const unlock = await lock(file, { realpath: false, retries: { retries: 300, minTimeout: 10, maxTimeout: 50 } });
+    const retries = { retries: 300, minTimeout: 10, maxTimeout: 50 };
+    const unlock = await lock(file, { realpath: false, retries }).catch((error) =>
+      Promise.reject(new WriteFailed(file, error)),
+    );
     try {
       const content = { version: format.version, [format.name]: change(this.read()) };
-      await writeFileAtomic(file, `${JSON.stringify(content, undefined, 2)}\n`, { mode: 0o600 });
+      writeWhole(file, `${JSON.stringify(content, undefined, 2)}\n`, { isPrivate: true });
     } finally {
       await unlock();
     }

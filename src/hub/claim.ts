@@ -4,7 +4,7 @@ import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import type { Server } from "node:net";
 import path from "node:path";
 import { lock } from "proper-lockfile";
-import writeFileAtomic from "write-file-atomic";
+import { writeWhole } from "../files/whole-file.ts";
 import { addressFile, dial } from "./protocol.ts";
 
 /** The longest socket path that every Unix takes. */
@@ -38,9 +38,9 @@ export async function claimHome(home: string, server: Server): Promise<(() => vo
     const umask = process.umask(0o077);
     await once(server.listen(address), "listening").finally(() => process.umask(umask));
     if (process.platform !== "win32") chmodSync(address, 0o600);
-    await writeFileAtomic(addressFile(home), JSON.stringify({ version: 1, address, pid: process.pid }), {
-      mode: 0o600,
-      fsync: false,
+    writeWhole(addressFile(home), JSON.stringify({ version: 1, address, pid: process.pid }), {
+      isPrivate: true,
+      flush: false,
     });
     return () => {
       rmSync(addressFile(home), { force: true });

@@ -1,5 +1,6 @@
-import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
+import { renameSync, statSync } from "node:fs";
 import path from "node:path";
+import { appendWhole } from "../files/whole-file.ts";
 
 /** The log and its one predecessor each stay under this size. */
 export const LOG_LIMIT_BYTES = 1_000_000;
@@ -11,7 +12,6 @@ export class Log {
 
   constructor(home: string) {
     this.file = path.join(home, "logs", "hub.jsonl");
-    mkdirSync(path.dirname(this.file), { recursive: true });
     this.size = statSync(this.file, { throwIfNoEntry: false })?.size ?? 0;
   }
 
@@ -22,7 +22,7 @@ export class Log {
         this.size = 0;
         renameSync(this.file, `${this.file}.1`);
       }
-      appendFileSync(this.file, line, { mode: 0o600 });
+      appendWhole(this.file, line, { isPrivate: true, flush: false });
       this.size += line.length;
     } catch {
       // A full disk must not cost the caller its reply.

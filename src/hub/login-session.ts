@@ -1,9 +1,9 @@
 /** MCP clients start a server without the variables that lead to a Linux desktop, so `setup` writes them down. */
 
-import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { SESSION_VARIABLES, type Settings } from "../core/settings.ts";
+import { writeWhole } from "../files/whole-file.ts";
 
 type Env = Settings["env"];
 
@@ -18,9 +18,8 @@ const hasDisplay = (env: Env): boolean => Boolean(env.DISPLAY || env.WAYLAND_DIS
 /** Says whether there was a desktop to record. */
 export function recordSession(home: string, env: Env): boolean {
   if (!hasDisplay(env)) return false;
-  mkdirSync(home, { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(fileIn(home), `${JSON.stringify({ version: VERSION, env: sessionOf(env) }, undefined, 2)}\n`, {
-    mode: 0o600,
+  writeWhole(fileIn(home), `${JSON.stringify({ version: VERSION, env: sessionOf(env) }, undefined, 2)}\n`, {
+    isPrivate: true,
   });
   return true;
 }

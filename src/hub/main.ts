@@ -1,13 +1,20 @@
 /** The hub's process. A client starts it with the home as its argument, and hears from it once. */
 
+import { writeSync } from "node:fs";
 import { createServer } from "node:net";
 import { messageOf } from "../core/errors.ts";
+import { toJsonLine } from "../core/text.ts";
 import { claimHome } from "./claim.ts";
 import { Hub } from "./hub.ts";
 import { Log } from "./log.ts";
+import type { StartReport } from "./protocol.ts";
 
-function tellStarter(message: { error?: string }): Promise<void> {
-  return new Promise((resolve) => (process.send ? process.send(message, () => resolve()) : resolve()));
+function tellStarter(report: StartReport): void {
+  try {
+    writeSync(1, `${toJsonLine(report)}\n`);
+  } catch {
+    // The starter has been killed meanwhile, but other clients may be waiting for this hub.
+  }
 }
 
 try {
@@ -24,11 +31,11 @@ try {
     home,
     createServer((socket) => hub.accept(socket)),
   );
-  await tellStarter({});
+  tellStarter({});
   if (!giveUp) process.exit(0);
   hub.openPort();
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) process.on(signal, () => void hub.stop());
 } catch (error) {
-  await tellStarter({ error: messageOf(error) });
+  tellStarter({ error: messageOf(error) });
   process.exit(1);
 }

@@ -4,7 +4,9 @@ import { readFileSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import path from "node:path";
 import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import type { Settings } from "../core/settings.ts";
+import { toJsonLine } from "../core/text.ts";
 import { VERSION } from "../core/version.ts";
 import type { Request } from "../tools/runner.ts";
 import type { Reply } from "../tools/tool.ts";
@@ -35,11 +37,17 @@ export type Greeting =
 export type FromHub =
   Greeting | { type: "progress"; id: number; line: string } | { type: "reply"; id: number; reply: Reply };
 
-export function send(socket: Socket, message: ToHub | FromHub): void {
-  if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+/** The one line that a new hub writes to its standard output. */
+export interface StartReport {
+  error?: string;
 }
 
-export function receive<Message>(socket: Socket, onMessage: (message: Message) => void): void {
+/** From Node 24 on, `readline` also ends a line at U+2028 and U+2029, which `JSON.stringify` leaves raw. */
+export function send(socket: Socket, message: ToHub | FromHub): void {
+  if (socket.writable) socket.write(`${toJsonLine(message)}\n`);
+}
+
+export function receive<Message>(socket: Readable, onMessage: (message: Message) => void): void {
   createInterface({ input: socket })
     .on("line", (line) => {
       try {

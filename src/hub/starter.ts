@@ -1,10 +1,10 @@
-import { spawn } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
 import { codeOf, HandeyeError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
-import { dial } from "./protocol.ts";
+import { spawnOrphan } from "./orphan.ts";
+import { dial, receive, type StartReport } from "./protocol.ts";
 
 /** The build puts every chunk beside the hub's entry. */
 const HUB_ENTRY = fileURLToPath(new URL("./hub.js", import.meta.url));
@@ -16,7 +16,7 @@ const SYSTEM_VARIABLES =
 /** Under steady load, Node would otherwise let tens of megabytes of garbage pile up. */
 const HEAP_FLAGS = ["--max-semi-space-size=8", "--heap-growing-percent=30"];
 
-function startHub(home: string): Promise<void> {
+async function startHub(home: string): Promise<void> {
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
   } catch (error) {
@@ -25,27 +25,17 @@ function startHub(home: string): Promise<void> {
     );
   }
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => SYSTEM_VARIABLES.test(name)));
-  const hub = spawn(process.execPath, [...HEAP_FLAGS, HUB_ENTRY, home], {
-    cwd: home,
-    env,
-    detached: true,
-    windowsHide: true,
-    stdio: ["ignore", "ignore", "ignore", "ipc"],
+  const launcher = spawnOrphan([...HEAP_FLAGS, HUB_ENTRY, home], { cwd: home, env });
+  const { error } = await new Promise<StartReport>((resolve) => {
+    receive(launcher.stdout, resolve);
+    launcher.stdout.on("close", () => resolve({ error: "it ended before it was ready" }));
+    launcher.on("error", ({ message }) => resolve({ error: message }));
   });
-  return new Promise<void>((resolve, reject) => {
-    const fail = (cause: string): void =>
-      reject(
-        new HandeyeError(
-          `The hub did not start in ${quote(home)}: ${cause}. Check that folder, or set HANDEYE_HOME to another.`,
-        ),
-      );
-    hub.on("message", ({ error }: { error?: string }) => (error ? fail(error) : resolve()));
-    hub.on("error", (error) => fail(error.message));
-    hub.on("exit", (status) => (status === 0 ? resolve() : fail(`it ended with status ${status}`)));
-  }).finally(() => {
-    if (hub.connected) hub.disconnect();
-    hub.unref();
-  });
+  launcher.stdout.destroy();
+  if (error)
+    throw new HandeyeError(
+      `The hub did not start in ${quote(home)}: ${error.replace(/\.$/, "")}. Check that folder, or set HANDEYE_HOME to another.`,
+    );
 }
 
 /** Connects to the hub of this home, and starts one if none runs. Gives nothing if that one was just ending. */

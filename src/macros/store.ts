@@ -1,11 +1,10 @@
 /** The macros and images in Handeye's home. An agent writes only in one folder of it. */
 
 import { hash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import writeFileAtomic from "write-file-atomic";
-import { codeOf, HandeyeError, UsageError } from "../core/errors.ts";
+import { HandeyeError, UsageError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 
 export const AGENT_FOLDER = "AI Generated";
@@ -43,17 +42,6 @@ export function filesUnder(folder: string): string[] {
         : entry.name,
     )
     .sort();
-}
-
-export function writeWhole(file: string, content: string | Buffer): void {
-  try {
-    mkdirSync(path.dirname(file), { recursive: true });
-    writeFileAtomic.sync(file, content);
-  } catch (error) {
-    throw new HandeyeError(
-      `${quote(file)} cannot be written (${codeOf(error)}). Close it elsewhere, and check its folder.`,
-    );
-  }
 }
 
 export const versionOf = (file: string): string => hash("sha256", readFileSync(file)).slice(0, 8);

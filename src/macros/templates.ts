@@ -6,10 +6,11 @@ import type { Progress } from "../core/progress.ts";
 import type { Raster } from "../core/surface.ts";
 import { imagePattern } from "../engine/patterns.ts";
 import type { Target } from "../engine/target.ts";
+import { writeWhole } from "../files/whole-file.ts";
 import { drawFrame, FRAME_WIDTH } from "../sight/drawing.ts";
 import { blank, crop, encode, greyOf, paste } from "../sight/raster.ts";
 import { ANCHOR_COLOUR, TARGET_COLOUR } from "../sight/relative.ts";
-import { isFile, type Store, type Stored, writeWhole } from "./store.ts";
+import { isFile, type Store, type Stored } from "./store.ts";
 import type { View } from "./view.ts";
 
 const LEAST_SIDE = 6;

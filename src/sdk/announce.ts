@@ -1,11 +1,12 @@
 /** The discovery file, in the `apps` folder of Handeye's home. */
 
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import type { Discovery } from "../core/bridge.ts";
 import { codeOf } from "../core/errors.ts";
 import { parseJson } from "../core/json.ts";
 import { absolute } from "../files/home-folder.ts";
+import { createWhole } from "../files/whole-file.ts";
 
 function ownerOf(file: string): Partial<Discovery> {
   try {
@@ -46,7 +47,7 @@ export async function announce(discovery: Discovery): Promise<{ file: string; wi
     if (await isRunning(earlier)) continue;
     removeIfOf(earlier);
     try {
-      writeFileSync(file, `${JSON.stringify(discovery, undefined, 2)}\n`, { mode: 0o600, flag: "wx" });
+      createWhole(file, `${JSON.stringify(discovery, undefined, 2)}\n`, { isPrivate: true, flush: false });
       return { file, withdraw: () => removeIfOf(discovery) };
     } catch (error) {
       if (codeOf(error) !== "EEXIST") throw error;

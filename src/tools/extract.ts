@@ -1,4 +1,3 @@
-import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
 import * as z from "zod";
 import { HandeyeError } from "../core/errors.ts";
@@ -9,6 +8,7 @@ import { downloadsFolder } from "../engine/file-access.ts";
 import { REPLY_LIMIT } from "../engine/paging.ts";
 import { jsonArgument } from "../engine/step-schema.ts";
 import type { Target } from "../engine/target.ts";
+import { writeWhole } from "../files/whole-file.ts";
 import { deciderFor, requireTextModel } from "../pilot/deciders/choose.ts";
 import { extractFrom } from "../pilot/extract/extraction.ts";
 import { readWhole } from "../pilot/extract/reading.ts";
@@ -37,11 +37,10 @@ async function prepare(target: Target, url: string | undefined, call: Call): Pro
 }
 
 /** Cut JSON would be no JSON. */
-async function fitted(json: string, target: Target, { settings }: Call): Promise<string> {
+function fitted(json: string, target: Target, { settings }: Call): string {
   if (json.length <= ROOM) return json;
   const file = path.join(downloadsFolder(settings), `extract-${target.id}-${Date.now()}.json`);
-  await mkdir(path.dirname(file), { recursive: true });
-  await writeFile(file, `${json}\n`);
+  writeWhole(file, `${json}\n`);
   return `the JSON has ${json.length} characters, too many for a reply; it is saved whole to ${quote(file)}`;
 }
 
@@ -80,7 +79,7 @@ export const extract = defineTool({
       const meant = goal && client.secrets.redactor.inText(goal);
       const value = await extractFrom({ model, shape, goal: meant, page, report }, turn.progress);
       return {
-        text: await fitted(toJsonLine(value), target, turn),
+        text: fitted(toJsonLine(value), target, turn),
         data: {
           ...{ value, target: target.id, steps: outcome?.steps, notes: [...notes, ...page.omissions] },
           ...{ model_calls: usage.calls, tokens: usage.tokens },

@@ -2,10 +2,11 @@ import * as z from "zod";
 import { HandeyeError, UsageError } from "../core/errors.ts";
 import { plural, quote } from "../core/text.ts";
 import { REPLY_LIMIT } from "../engine/paging.ts";
+import { writeWhole } from "../files/whole-file.ts";
 import { guide } from "../macros/guide.ts";
 import { scriptOf } from "../macros/recording.ts";
 import { findMacro, LONGEST_SCRIPT } from "../macros/source.ts";
-import { AGENT_FOLDER, isFile, Store, versionOf, writeWhole } from "../macros/store.ts";
+import { AGENT_FOLDER, isFile, Store, versionOf } from "../macros/store.ts";
 import { saveImage } from "./save-image.ts";
 import { defineTool, joinLines, noteLines, type Reply, type ToolCall } from "./tool.ts";
 

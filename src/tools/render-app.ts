@@ -1,4 +1,3 @@
-import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
 import * as z from "zod";
 import { codeOf, HandeyeError, UsageError } from "../core/errors.ts";
@@ -12,6 +11,7 @@ import { snapshot } from "../engine/looking.ts";
 import { inspectView } from "../engine/rendering.ts";
 import { fitsClients, screenshot } from "../engine/screenshot.ts";
 import { jsonArgument } from "../engine/step-schema.ts";
+import { writeWhole } from "../files/whole-file.ts";
 import { serverUrl } from "../servers/store.ts";
 import { defineTool, joinLines, noteLines, onTarget } from "./tool.ts";
 
@@ -33,12 +33,11 @@ function argumentsIn(json: string | undefined): JsonObject | undefined {
 }
 
 /** The user has named the place, so HANDEYE_ROOTS has no say. */
-async function save({ base64 }: Picture, tool: string, { settings }: Call): Promise<string> {
+function save({ base64 }: Picture, tool: string, { settings }: Call): string {
   const name = `${tool.replace(/[^\w-]+/g, "-").slice(0, 80)}-${new Date().toISOString().replace(/[:.]/g, "-")}.png`;
   const file = settings.screenshot?.output ?? path.join(settings.cwd, name);
   try {
-    await mkdir(path.dirname(file), { recursive: true });
-    await writeFile(file, base64, "base64");
+    writeWhole(file, Buffer.from(base64, "base64"), { flush: false });
     return file;
   } catch (error) {
     throw new HandeyeError(
@@ -68,7 +67,7 @@ export const renderApp = defineTool({
     const { target, rendering, notes } = await call.client.render(request, { ...call, progress });
     return onTarget(call, target.id, async (_target, turn) => {
       const { picture, problems, isBroken } = await inspectView(target, rendering, turn);
-      const file = shell && (await save(picture, request.tool, turn));
+      const file = shell && save(picture, request.tool, turn);
       const shown = shell || fitsClients(picture) ? picture : (await screenshot(target, {}, turn)).picture;
       const view = shell ? target.header : await snapshot(target, {}, turn.progress.allow(turn.progress.patienceMs));
       notes.push(...target.takeNotes());

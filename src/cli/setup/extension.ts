@@ -1,11 +1,12 @@
 /** Writes copies of the extension that are paired already, so that nobody types a code. */
 
-import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Pairing } from "../../core/extension.ts";
 import type { Settings } from "../../core/settings.ts";
 import { quote } from "../../core/text.ts";
+import { writeWhole } from "../../files/whole-file.ts";
 import { ensurePairing } from "../../surfaces/extension/pairing.ts";
 
 const BUILT = fileURLToPath(new URL("./extension", import.meta.url));
@@ -14,12 +15,12 @@ const folderIn = (home: string): string => path.join(home, "extension");
 
 export async function writeExtension({ home, port }: Settings, wantsNewSecret = false): Promise<Pairing> {
   const pairing = await ensurePairing(home, port, wantsNewSecret);
-  mkdirSync(folderIn(home), { recursive: true, mode: 0o700 });
   for (const family of ["chromium", "firefox"]) {
-    cpSync(path.join(BUILT, family), path.join(folderIn(home), family), { recursive: true });
-    writeFileSync(path.join(folderIn(home), family, "pairing.json"), JSON.stringify({ version: 1, ...pairing }), {
-      mode: 0o600,
-    });
+    const [from, to] = [path.join(BUILT, family), path.join(folderIn(home), family)];
+    for (const name of readdirSync(from, { recursive: true, encoding: "utf8" }))
+      if (statSync(path.join(from, name)).isFile())
+        writeWhole(path.join(to, name), readFileSync(path.join(from, name)), { isPrivate: true, flush: false });
+    writeWhole(path.join(to, "pairing.json"), JSON.stringify({ version: 1, ...pairing }), { isPrivate: true });
   }
   return pairing;
 }

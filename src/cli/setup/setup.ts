@@ -1,10 +1,10 @@
 import { constants, copyFileSync, existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { fileURLToPath } from "node:url";
-import writeFileAtomic from "write-file-atomic";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { readUserFile } from "../../files/user-file.ts";
+import { WriteFailed, writeWhole } from "../../files/whole-file.ts";
 import { forgetSession, recordSession } from "../../hub/login-session.ts";
 import { readSettings } from "../../hub/settings.ts";
 import { home } from "../home.ts";
@@ -36,7 +36,7 @@ function backUp(file: string): string {
       copyFileSync(file, backup, constants.COPYFILE_EXCL);
       return backup;
     } catch (error) {
-      if (codeOf(error) !== "EEXIST") throw error;
+      if (codeOf(error) !== "EEXIST") throw new WriteFailed(backup, error);
     }
   }
 }
@@ -53,7 +53,7 @@ function update(
   if (dryRun) return { report: `would be ${remove ? "removed from" : "registered in"} ${file}`, isChanged: false };
 
   const backup = existsSync(config.file) ? `; backup in ${quote(backUp(config.file))}` : "";
-  writeFileAtomic.sync(config.file, edited);
+  writeWhole(config.file, edited);
   return { report: `${remove ? "removed from" : "registered in"} ${file}${backup}`, isChanged: true };
 }
 
@@ -111,7 +111,11 @@ export async function runSetup(options: SetupOptions): Promise<void> {
       if (isChanged) changed.add(config.client);
     } catch (error) {
       const cause = messageOf(error).replace(quote(config.file), "it").replace(/\.$/, "");
-      console.log(`${config.client}: left ${quote(config.file)} alone, because ${cause}. Mend it and run setup again.`);
+      const report =
+        error instanceof WriteFailed
+          ? error.message
+          : `left ${quote(config.file)} alone, because ${cause}. Mend it and run setup again.`;
+      console.log(`${config.client}: ${report}`);
       process.exitCode = EXIT.failed;
     }
   }

@@ -5,8 +5,9 @@ import path from "node:path";
 import { HandeyeError } from "../../core/errors.ts";
 import type { PanelCalls, Picture } from "../../core/extension.ts";
 import { quote } from "../../core/text.ts";
+import { writeWhole } from "../../files/whole-file.ts";
 import { LONGEST_SCRIPT, readMacro } from "../../macros/source.ts";
-import { checkedName, filesUnder, isFile, Store, versionOf, writeWhole } from "../../macros/store.ts";
+import { checkedName, filesUnder, isFile, Store, versionOf } from "../../macros/store.ts";
 
 const PICTURES_SHOWN = 6;
 

@@ -1,17 +1,18 @@
 /** CSV, text and the stored files. */
 
-import { appendFileSync, constants, copyFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { constants, copyFileSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod";
-import { codeOf, HandeyeError } from "../../core/errors.ts";
+import { HandeyeError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { downloadsFolder } from "../../engine/file-access.ts";
 import { createUnderFreeName } from "../../files/free-name.ts";
 import { readUserFile } from "../../files/user-file.ts";
+import { appendWhole, createWhole, WriteFailed, writeWhole } from "../../files/whole-file.ts";
 import { csvFile, csvLines, delimiterOf, parseCsv, usualDelimiter } from "../csv.ts";
 import { SHELVES, type Shelf, withExtension } from "../files.ts";
 import type { Session } from "../session.ts";
-import { isFile, writeWhole } from "../store.ts";
+import { isFile } from "../store.ts";
 import { type Api, define, name, options, ownData, text } from "./call.ts";
 
 const LARGEST_FILE = 10_000_000;
@@ -59,7 +60,7 @@ function write(
   files.bytesWritten += content.length;
   if (files.bytesWritten > MOST_WRITTEN)
     throw new HandeyeError("a run may write 200 MB; to add rows, use uiv.csv.append");
-  if (isAppending && isFile(file)) appendFileSync(file, content);
+  if (isAppending) appendWhole(file, content);
   else writeWhole(file, content);
   if (!files.written.has(file)) session.say(`wrote ${quote(file)}`);
   files.written.add(file);
@@ -82,7 +83,7 @@ export function inDownloads({ call }: Session, wanted: string, create: (file: st
     mkdirSync(path.dirname(file), { recursive: true });
     return createUnderFreeName(file, create);
   } catch (error) {
-    throw new HandeyeError(`${quote(file)} cannot be written (${codeOf(error)})`);
+    throw new WriteFailed(file, error);
   }
 }
 
@@ -100,7 +101,7 @@ const exportFile = define([name, shelf], (session, given, where) => {
   const file = inDownloads(session, source ?? "log.txt", (to) =>
     source
       ? copyFileSync(source, to, constants.COPYFILE_EXCL)
-      : writeFileSync(to, `${redactor.inLines(session.shared.log.lines.join("\n"))}\n`, { flag: "wx" }),
+      : createWhole(to, `${redactor.inLines(session.shared.log.lines.join("\n"))}\n`),
   );
   session.say(`saved ${quote(file)}`);
   return path.basename(file);

@@ -1,11 +1,11 @@
 /** The files of remembered runs, one for each goal and start. */
 
 import { hash } from "node:crypto";
-import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
+import { readdir, readFile, rm, stat } from "node:fs/promises";
 import path from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { codeOf } from "../../core/errors.ts";
+import { writeWhole } from "../../files/whole-file.ts";
 
 const VERSION = 1;
 const RUNS_KEPT = 500;
@@ -66,8 +66,7 @@ async function dropOldest(folder: string): Promise<void> {
 
 export async function writeRun(file: string, start: string, steps: StoredStep[]): Promise<void> {
   const run: StoredRun = { version: VERSION, start, saved: new Date().toISOString(), steps };
-  await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
-  await writeFileAtomic(file, `${JSON.stringify(run, undefined, 2)}\n`, { mode: 0o600, fsync: false });
+  writeWhole(file, `${JSON.stringify(run, undefined, 2)}\n`, { isPrivate: true, flush: false });
   await dropOldest(path.dirname(file));
 }
 
