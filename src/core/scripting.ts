@@ -1,5 +1,6 @@
 /** What a web page offers to a script, beyond what the tools need of it. */
 
+import type { Download } from "./download.ts";
 import type { Point, Rect } from "./geometry.ts";
 import type { UiNode } from "./node.ts";
 import type { Progress } from "./progress.ts";
@@ -77,8 +78,9 @@ export interface Scripting {
   showBanner(banner: Banner, progress: Progress): Promise<void>;
   /** Gives the window as it is afterwards. */
   changeWindow(change: WindowChange, progress: Progress): Promise<Rect & { state: string }>;
-  /** The next download is then one that is yet to begin. */
   forgetDownloads(): void;
+  /** The first download that has begun since `forgetDownloads`, once it has ended. */
+  firstDownload(progress: Progress): Promise<Download | undefined>;
 }
 
 /** What a desktop has that belongs to no window. */

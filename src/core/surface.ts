@@ -1,4 +1,5 @@
 import type { DeclaredAction } from "./declared.ts";
+import type { Download } from "./download.ts";
 import type { Point, Rect } from "./geometry.ts";
 import type { JsonObject } from "./json.ts";
 import type { Chord } from "./keys.ts";
@@ -207,13 +208,6 @@ export interface Frame extends Pick<Picture, "area" | "screen" | "view"> {
   image?: string | Raster;
 }
 
-export interface Download {
-  /** Where it was saved, or why it was not. */
-  outcome: string;
-  failed: boolean;
-  file?: string;
-}
-
 /**
  * One thing that can be seen and acted on. A surface gathers evidence and never judges it.
  * `perform` throws `DeliveryUnknown` when input may have arrived, and `ActionFailed` when a call has; any other error
@@ -243,7 +237,7 @@ export interface Surface {
   nextChange?(progress: Progress): Promise<void>;
   /** Returns once it has been quiet for a while; at the deadline, with the work that is still going on. */
   idle?(progress: Progress): Promise<string[]>;
-  /** The oldest download that was not yet asked for, once it has ended. */
+  /** The last step's download, or else one whose end no reply has told yet, once it has ended. Each is given once. */
   nextDownload?(progress: Progress): Promise<Download | undefined>;
   readonly logs?: Logs;
   readonly scripting?: Scripting;

@@ -1,4 +1,5 @@
 import { phrasesOf } from "../core/item.ts";
+import { labelInContext } from "../core/lines.ts";
 import { CHECKABLE_ROLES, flatten, type UiNode } from "../core/node.ts";
 import { endsInDenial, fold, joins } from "../core/search.ts";
 
@@ -16,6 +17,7 @@ export type Purpose = "point" | "type" | "check" | "select" | "option" | "read";
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
 const FORM = new RegExp(String.raw`^(?:([a-z]+)\s+)?(?:near\s+)?(${QUOTED})(?:\s+in\s+(${QUOTED}))?$`);
 const NAMELESS_FORM = new RegExp(String.raw`^([a-z]+)\s+in\s+(${QUOTED})$`);
+const LINE_START = new RegExp(String.raw`^(?:([a-z]+)\b\s*)?(?:near\s+)?(${QUOTED})?(?:\s*in\s+(${QUOTED}))?`);
 const COMMON_ROLES =
   /^(button|link|textbox|searchbox|checkbox|radio|switch|combobox|listbox|option|tab|menuitem|slider|spinbutton|clickable|row|region|dialog|iframe|img)(?:\s+(.+))?$/s;
 const FIELD_ROLES = new Set(["textbox", "searchbox", "combobox", "spinbutton"]);
@@ -47,6 +49,25 @@ export function holdsWords(whole: string, part: string): boolean {
     if (!joins(whole[at - 1], part[0]) && !joins(part.at(-1), whole[at + part.length])) return true;
   }
   return false;
+}
+
+/** Whether the words that follow a number, as in `[2] button "Keep" focused`, describe the element of that number. */
+export function agreesWith(node: UiNode, label: string, asShown: (text: string) => string): boolean {
+  const [, word, name, context] = LINE_START.exec(label) ?? [];
+  const holds = (texts: (string | undefined)[], given: string): boolean => {
+    const [whole, part] = [fold(asShown(texts.filter(Boolean).join(" "))), fold(given)];
+    // A snapshot cuts a long name, and ends it with an ellipsis.
+    return part === "" || holdsWords(whole, part) || (given.endsWith("…") && whole.includes(fold(given.slice(0, -1))));
+  };
+  const names = [node.name, node.near, ...(node.cells ?? [])];
+  const isRole = !word || word === node.role || (FIELD_ROLES.has(word) && FIELD_ROLES.has(node.role));
+  const isInContext =
+    !context || holds(phrasesOf(node.item), unquote(context)) || holds([labelInContext(node)], unquote(context));
+  if (name) return isRole && holds(names, unquote(name)) && isInContext;
+  // With no quoted name it is a bare name, a role and a bare name, or the line of a control that has no name.
+  if (word === node.role && !node.name) return isInContext;
+  const bare = label.replace(new RegExp(`^${node.role}(\\s+|$)`), "").replace(/^'(.*)'$/s, "$1");
+  return holds(names, label) || holds(names, bare) || (context !== undefined && isRole && isInContext);
 }
 
 const SUITS: Record<Purpose, (node: UiNode) => boolean | undefined> = {

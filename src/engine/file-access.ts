@@ -35,11 +35,14 @@ function wayDown(folder: string, file: string): string[] | undefined {
   return parts[0] === ".." || path.isAbsolute(relative) ? undefined : parts;
 }
 
+export function isInDownloads(file: string, settings: Settings): boolean {
+  return wayDown(downloadsFolder(settings), file) !== undefined;
+}
+
 /** The real path of a file that lies inside the client's roots. */
 export function allowedPath(given: string, settings: Settings): string {
   const file = realPath(absolute(given, settings.cwd, settings.env));
   // Handeye's home holds the user's secrets and the browser's cookies, wherever the user has put it.
-  const isDownload = wayDown(downloadsFolder(settings), file) !== undefined;
   const [ownFile] = wayDown(settings.home, file) ?? [];
   if (ownFile !== undefined && OWN_FILES.test(ownFile))
     throw new HandeyeError(`${quote(file)} is one of Handeye's own, which no setting opens; use another file`);
@@ -47,7 +50,7 @@ export function allowedPath(given: string, settings: Settings): string {
     if (settings.roots.some((root) => wayDown(root, file))) return file;
     throw new HandeyeError(`${quote(file)} is outside HANDEYE_ROOTS; move it there, or add its folder to that setting`);
   }
-  if (isDownload) return file;
+  if (isInDownloads(file, settings)) return file;
 
   const cwd = realPath(settings.cwd);
   const isTooWide = cwd === path.dirname(cwd) || wayDown(cwd, realPath(homeFolder(settings.env))) !== undefined;

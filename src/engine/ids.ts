@@ -5,7 +5,7 @@ import type { UiNode } from "../core/node.ts";
 const MAX_REMEMBERED = 200_000;
 
 /** What a number was given to. */
-export type Meaning = Pick<UiNode, "role" | "name" | "item" | "destination" | "near"> & { key: string };
+export type Meaning = Pick<UiNode, "role" | "name" | "item" | "destination" | "near" | "cells"> & { key: string };
 
 export function meansTheSame(meaning: Omit<Meaning, "key">, node: UiNode): boolean {
   return (
@@ -23,14 +23,18 @@ export class IdTable {
   private readonly latestByKey = new Map<string, number>();
 
   idFor(node: UiNode): number | undefined {
-    const { key, role, name, item, destination, near } = node;
+    const { key, role, name, item, destination, near, cells } = node;
     if (!node.actionable || key === undefined) return undefined;
     const known = this.latestByKey.get(key) ?? 0;
     const meaning = this.meanings.get(known);
-    if (meaning && meansTheSame(meaning, node)) return known;
+    if (meaning && meansTheSame(meaning, node)) {
+      // These may change under the same number, and a caller quotes them as last seen.
+      Object.assign(meaning, { near, cells });
+      return known;
+    }
 
     const id = ++this.lastId;
-    this.meanings.set(id, { key, role, name, item, destination, near });
+    this.meanings.set(id, { key, role, name, item, destination, near, cells });
     this.latestByKey.set(key, id);
     this.forget(id - MAX_REMEMBERED);
     return id;

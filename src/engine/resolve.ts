@@ -6,6 +6,7 @@ import { flatten, type UiNode } from "../core/node.ts";
 import type { Progress } from "../core/progress.ts";
 import { quote } from "../core/text.ts";
 import {
+  agreesWith,
   bestMatches,
   type Description,
   fitsOnlyInPart,
@@ -33,8 +34,15 @@ export function idIn(on: string): number | undefined {
   return digits ? Number(digits[1] ?? digits[2]) : undefined;
 }
 
-function byId(target: Target, id: number): Resolved {
+function byId(target: Target, id: number, on: string): Resolved {
   const meaning = target.ids.meaningOf(id);
+  const label = on.replace(/^\s*\[?\d+\]?/, "").trim();
+  // The caller has read the label with secrets replaced by their names.
+  const asShown = (text: string): string => target.secrets.redactor.inText(text);
+  if (meaning && label && !agreesWith(meaning, label, asShown))
+    throw new HandeyeError(
+      `[${id}] is ${labelInContext(meaning)}, not ${quote(label, 80)}; give the right number, or the description alone`,
+    );
   if (meaning) return { ...meaning, id };
   throw new HandeyeError(
     target.ids.wasGiven(id)
@@ -77,7 +85,7 @@ export async function resolve(target: Target, on: string, purpose: Purpose, prog
         : "it is an app, which has actions and no elements; use a call step",
     );
   const id = idIn(on);
-  if (id !== undefined) return byId(target, id);
+  if (id !== undefined) return byId(target, id, on);
 
   let near: UiNode[] = [];
   let cut: string | undefined;

@@ -125,5 +125,10 @@ export async function waitFor(
   if (!surface.nextDownload) throw lacks("has no downloads");
   const download = await surface.nextDownload(progress);
   if (download && !download.failed) return { unmet, notes: [download.outcome] };
-  return { unmet: [download?.outcome ?? "no download has ended"], notes };
+  return {
+    unmet: [
+      download?.outcome ?? "no download has ended since the last step (inspect with downloads lists earlier ones)",
+    ],
+    notes,
+  };
 }

@@ -2,12 +2,12 @@
 
 import { mkdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
-import { lock } from "proper-lockfile";
 import type * as z from "zod";
 import { codeOf, HandeyeError } from "../core/errors.ts";
 import { isRecord, parseJson } from "../core/json.ts";
 import { quote } from "../core/text.ts";
-import { WriteFailed, writeWhole } from "./whole-file.ts";
+import { lock } from "./lock.ts";
+import { writeWhole } from "./whole-file.ts";
 
 export interface Format<Entry> {
   /** Names both the file and its one list. */
@@ -51,10 +51,7 @@ export class PrivateFile<Entry> {
   async change(change: (entries: Entry[]) => Entry[]): Promise<void> {
     const { file, format } = this;
     mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    const retries = { retries: 300, minTimeout: 10, maxTimeout: 50 };
-    const unlock = await lock(file, { realpath: false, retries }).catch((error) =>
-      Promise.reject(new WriteFailed(file, error)),
-    );
+    const unlock = await lock(file);
     try {
       const content = { version: format.version, [format.name]: change(this.read()) };
       writeWhole(file, `${JSON.stringify(content, undefined, 2)}\n`, { isPrivate: true });

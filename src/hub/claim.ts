@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import type { Server } from "node:net";
 import path from "node:path";
-import { lock } from "proper-lockfile";
+import { lock } from "../files/lock.ts";
 import { writeWhole } from "../files/whole-file.ts";
 import { addressFile, dial } from "./protocol.ts";
 
@@ -27,8 +27,7 @@ function newAddress(home: string): { address: string; leftover?: string } {
  * The lock is held only for this moment, so a hub that is killed later leaves none behind.
  */
 export async function claimHome(home: string, server: Server): Promise<(() => void) | undefined> {
-  const retries = { retries: 400, minTimeout: 10, maxTimeout: 50 };
-  const unlock = await lock(addressFile(home), { realpath: false, stale: 5000, retries });
+  const unlock = await lock(addressFile(home), { stale: 5000 });
   try {
     const rival = await dial(home);
     rival?.destroy();

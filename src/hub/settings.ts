@@ -3,11 +3,13 @@ import { parse } from "dotenv";
 import { HandeyeError } from "../core/errors.ts";
 import { browserNameIn, DEFAULT_PORT } from "../core/extension.ts";
 import { parseHostPattern } from "../core/hosts.ts";
+import { showName } from "../core/json.ts";
 import { SESSION_VARIABLES, type Settings } from "../core/settings.ts";
 import { quote } from "../core/text.ts";
 import { absolute } from "../files/home-folder.ts";
 import { readUserFile } from "../files/user-file.ts";
 import { recordedSession } from "./login-session.ts";
+import { nearMissInEnvironment, nearMissInFile } from "./near-misses.ts";
 
 type Env = Settings["env"];
 
@@ -134,8 +136,18 @@ export function readSettings(env: Env, cwd: string, desktopDefault: Settings["de
     allowHosts: hosts === undefined ? undefined : parseHosts(hosts),
     roots: list("HANDEYE_ROOTS", new RegExp(`[,${path.delimiter}]`))?.map((root) => absolute(root, cwd, env)),
   };
-  const unknown = Object.keys(saved).find((name) => /^hande?ye/i.test(name) && !known.has(name));
-  if (unknown)
-    throw new HandeyeError(`${quote(file)} names ${unknown}, which is no setting. Check its spelling and capitals.`);
+  const names = [...known];
+  const inFile = nearMissInFile(Object.keys(saved), names);
+  const miss =
+    inFile ??
+    nearMissInEnvironment(
+      Object.keys(env),
+      names,
+      names.filter((name) => !get(name)),
+    );
+  if (miss)
+    throw new HandeyeError(
+      `${inFile ? quote(file) : "The environment"} names ${showName(miss.name)}, which is no setting. ${miss.meant ? `Write ${miss.meant}, or remove it.` : "Check its spelling, or remove it."}`,
+    );
   return settings;
 }

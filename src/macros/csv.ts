@@ -7,7 +7,7 @@ import { quote } from "../core/text.ts";
 
 const DELIMITERS = [",", ";", "\t"];
 const MOST_ROWS = 200_000;
-const BYTE_ORDER_MARK = "\ufeff";
+export const BYTE_ORDER_MARK = "\ufeff";
 /** Excel's way to name the delimiter. */
 const SEPARATOR_LINE = /^sep=(.)\r?\n/;
 const FORMULA = /^['\s]*[=+\-@]|^'*[\t\r]/;
@@ -15,11 +15,30 @@ const NEGATIVE_NUMBER = /^-[\d.,][\d.,' ]*(e[-+]?\d+)?%?$/i;
 
 /** An apostrophe makes a spreadsheet show it as text. One that the text has of its own gets another. */
 const needsApostrophe = (cell: string): boolean => FORMULA.test(cell) && !NEGATIVE_NUMBER.test(cell);
-const escaped = (cell: string): string => (needsApostrophe(cell) ? `'${cell}` : cell);
 const unescaped = (cell: string): string =>
   cell.startsWith("'") && needsApostrophe(cell.slice(1)) ? cell.slice(1) : cell;
 
-function rowsOf(text: string, delimiter: string): string[][] {
+/** A file as it was read. */
+export interface CsvTable {
+  /** The `sep=` line, if it has one. */
+  head: string;
+  body: string;
+  delimiter: string;
+  /** One for each row of the body, the empty ones too. */
+  records: string[][];
+  /** The cells that look like formulas, such as phone numbers, and have no apostrophe in the file. */
+  unguarded: string[];
+}
+
+interface Spelling {
+  /** The cell is the only one of its row. */
+  isAlone?: boolean;
+  trusted?: Set<string>;
+}
+
+export const isBlankRow = (cells: string[]): boolean => cells.every((cell) => cell.trim() === "");
+
+function recordsOf(text: string, delimiter: string): string[][] {
   const options = {
     delimiter,
     record_delimiter: ["\r\n", "\n", "\r"],
@@ -33,7 +52,7 @@ function rowsOf(text: string, delimiter: string): string[][] {
     cell.startsWith('"') && (/[\r\n]/.test(cell) || cell.includes(delimiter));
   if (rows.some((row) => row.some(maySwallow))) parse(text, options);
   if (rows.length > MOST_ROWS) throw new HandeyeError(`a CSV file may have ${MOST_ROWS} rows; split it`);
-  return rows.filter((row) => row.some((cell) => cell.trim() !== ""));
+  return rows;
 }
 
 export const usualDelimiter = (name: string): string => (/\.tsv$/i.test(name) ? "\t" : ",");
@@ -66,10 +85,13 @@ export function delimiterOf(text: string, name: string): string {
   throw new HandeyeError(`the delimiter of ${quote(name)} is unclear: ${cause}; name it, as in {delimiter: ";"}`);
 }
 
-export function parseCsv(text: string, name: string, delimiter = delimiterOf(text, name)): string[][] {
+export function readCsv(text: string, name: string, delimiter = delimiterOf(text, name)): CsvTable {
   try {
-    const rows = rowsOf(text.replace(SEPARATOR_LINE, ""), delimiter);
-    return rows.map((row) => row.map(unescaped));
+    const head = SEPARATOR_LINE.exec(text)?.[0] ?? "";
+    const body = text.slice(head.length);
+    const records = recordsOf(body, delimiter);
+    const unguarded = records.flatMap((row) => row.filter((cell) => unescaped(cell) === cell && needsApostrophe(cell)));
+    return { head, body, delimiter, records: records.map((row) => row.map(unescaped)), unguarded };
   } catch (error) {
     if (error instanceof HandeyeError) throw error;
     throw new HandeyeError(
@@ -78,21 +100,28 @@ export function parseCsv(text: string, name: string, delimiter = delimiterOf(tex
   }
 }
 
-export function csvLines(rows: unknown[][], delimiter: string, lineEnd = "\r\n"): string {
-  const textOf = (cell: unknown): string =>
-    typeof cell === "object" ? (cell ? JSON.stringify(cell) : "") : String(cell ?? "");
-  const lineOf = (row: unknown[]): string =>
-    // Quotes around any other delimiter, and around a lone cell, keep the file's own delimiter plain to see.
-    stringify([row.map((cell) => escaped(textOf(cell)))], {
-      delimiter,
-      record_delimiter: lineEnd,
-      quoted: row.length === 1,
-      quoted_match: /[,;\t\r\n\ufeff]|^\s|\s$/,
-    });
-  return rows.map(lineOf).join("");
+/** The rows that a script is given. */
+export const rowsOf = ({ records }: CsvTable): string[][] => records.filter((row) => !isBlankRow(row));
+
+export const textOfCell = (cell: unknown): string =>
+  typeof cell === "object" ? (cell ? JSON.stringify(cell) : "") : String(cell ?? "");
+
+/** One row without its line end. A formula gets an apostrophe, unless it is among the `trusted` texts. */
+export function csvLine(
+  cells: string[],
+  delimiter: string,
+  { isAlone = cells.length === 1, trusted }: Spelling = {},
+): string {
+  const guarded = cells.map((cell) => (needsApostrophe(cell) && !trusted?.has(cell) ? `'${cell}` : cell));
+  // Quotes around any other delimiter, and around a lone cell, keep the file's own delimiter plain to see.
+  return stringify([guarded], { delimiter, eof: false, quoted: isAlone, quoted_match: /[,;\t\r\n\ufeff]|^\s|\s$/ });
+}
+
+export function csvLines(rows: unknown[][], delimiter: string, lineEnd = "\r\n", trusted?: Set<string>): string {
+  return rows.map((row) => csvLine(row.map(textOfCell), delimiter, { trusted }) + lineEnd).join("");
 }
 
 /** Without the mark, Excel takes a file for one in the system's old encoding. */
-export function csvFile(rows: unknown[][], delimiter: string): string {
-  return BYTE_ORDER_MARK + csvLines(rows, delimiter);
+export function csvFile(rows: unknown[][], delimiter: string, trusted?: Set<string>): string {
+  return BYTE_ORDER_MARK + csvLines(rows, delimiter, "\r\n", trusted);
 }

@@ -5,7 +5,8 @@ import path from "node:path";
 import { HandeyeError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import { quote } from "../core/text.ts";
-import { allowedPath } from "../engine/file-access.ts";
+import { allowedPath, isInDownloads } from "../engine/file-access.ts";
+import type { CsvTable } from "./csv.ts";
 import { findFile, isPath, type Macro } from "./source.ts";
 import { checkedName, filesUnder, isFile, Store } from "./store.ts";
 
@@ -14,6 +15,9 @@ export type Shelf = (typeof SHELVES)[number];
 
 /** Any other file in a working folder may be a program, or the settings of one. */
 const WRITABLE_OUTSIDE = /\.(csv|tsv|txt|log)$/i;
+
+/** Bounds the memory of a run that reads a whole folder of files. */
+const TABLES_KEPT = 50;
 
 export const withExtension = (name: string, extension: string): string =>
   /\.[a-z]\w{0,4}$/i.test(name) ? name : name + extension;
@@ -27,6 +31,10 @@ export class Files {
   readonly used = new Map<string, string>();
   readonly written = new Set<string>();
   bytesWritten = 0;
+  /** Cells of the user's own CSV files that look like formulas. They get no apostrophe in a copy either. */
+  readonly trustedCells = new Set<string>();
+  /** The CSV files that this run has read, by path, as they were at the last read. */
+  readonly tables = new Map<string, CsvTable>();
 
   constructor(private readonly settings: Settings) {
     this.store = new Store(settings.home);
@@ -71,6 +79,16 @@ export class Files {
     if (from.owner === "agent" && this.store.of(file)?.owner === "user")
       throw new HandeyeError(`${quote(file)} lies among the user's macros; write to another name`);
     return file;
+  }
+
+  noteTable(file: string, table: CsvTable): void {
+    this.tables.delete(file);
+    this.tables.set(file, table);
+    const [oldest = ""] = this.tables.keys();
+    if (this.tables.size > TABLES_KEPT) this.tables.delete(oldest);
+    // A site has written what was downloaded, so its formulas stay guarded wherever they are copied to.
+    const isDownload = [...this.downloaded.values()].includes(file) || isInDownloads(file, this.settings);
+    if (!isDownload) for (const cell of table.unguarded) this.trustedCells.add(cell);
   }
 
   /** It lies outside the data folder, and this run has had nothing to do with it. */

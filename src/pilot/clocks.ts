@@ -16,13 +16,17 @@ function isNow(hours: number, minutes: number, half: string | undefined, now: Da
   );
 }
 
-/** Masks the time of now, and a running figure that is alone on the screen. Several may be what a choice rests on. */
-export function withoutClocks(lines: string[], now = new Date()): string[] {
-  const masked = lines.map((line) =>
+export function withoutTimeOfNow(lines: string[], now = new Date()): string[] {
+  return lines.map((line) =>
     line
       .replace(TIME, (time, hours, minutes, _seconds, half) => (isNow(+hours, +minutes, half, now) ? MASK : time))
       .replace(EPOCH_MS, (ms) => (Math.abs(now.getTime() - Number(ms)) < NEAR_MINUTES * 60_000 ? MASK : ms)),
   );
+}
+
+/** Also masks an age or a countdown that is alone on the screen, since its ticking is no progress of a run. */
+export function withoutClocks(lines: string[], now = new Date()): string[] {
+  const masked = withoutTimeOfNow(lines, now);
   const isAlone = masked.join("\n").match(RUNNING)?.length === 1;
   return isAlone ? masked.map((line) => line.replace(RUNNING, MASK)) : masked;
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
-import { isRecord, parseJson } from "../core/json.ts";
+import { isRecord, type JsonObject, parseJson } from "../core/json.ts";
 import { quote } from "../core/text.ts";
 import type { Tool } from "./tool.ts";
 
@@ -30,7 +30,17 @@ export function schemaOf(tool: Tool): PlainSchema {
   return schema;
 }
 
-/** Undoes what models and clients do to arguments: numbers and arrays as strings, null for "not given". */
+/** An empty text clears a field or chooses an option with no label, and no values clear a list. */
+function isRealBlank({ do: verb, text, values }: JsonObject, name: string): boolean {
+  const isUnset = (other: unknown): boolean => other === undefined || other === null || isBlank(other);
+  if (name === "text" && text === "") return verb === "type" || (verb === "select" && isUnset(values));
+  return name === "values" && Array.isArray(values) && verb === "select" && isUnset(text);
+}
+
+const isBlank = (value: unknown): boolean =>
+  value === "" || value === false || (Array.isArray(value) && value.length === 0);
+
+/** Undoes what models and clients do to arguments: numbers and arrays as strings, and blanks for "not given". */
 function coerce(value: unknown, schema: PlainSchema | undefined): unknown {
   if (!schema) return value;
   if (schema.type === "string") return typeof value === "number" ? String(value) : value;
@@ -42,7 +52,9 @@ function coerce(value: unknown, schema: PlainSchema | undefined): unknown {
     return items.map((item) => coerce(item, schema.items));
   }
   if (schema.type !== "object" || !isRecord(parsed)) return parsed;
-  const given = Object.entries(parsed).filter(([, field]) => field !== null);
+  const isGiven = ([name, field]: [string, unknown]): boolean =>
+    field !== null && (!isBlank(field) || schema.required?.includes(name) || isRealBlank(parsed, name));
+  const given = Object.entries(parsed).filter(isGiven);
   return Object.fromEntries(given.map(([name, field]) => [name, coerce(field, schema.properties?.[name])]));
 }
 

@@ -99,6 +99,28 @@ test("an MCP client's tabs close when it goes, and the hub ends after the last",
   await eventually(() => expect(processesWith(user.home)).toEqual([]));
 });
 
+test("a client that kills all its descendants as it quits leaves the hub and the others' tabs", async () => {
+  const agent = await user.mcp();
+  await agent.open(form("agent"));
+  await user.cli(["open", form("shell")]);
+  const family = [agent.transport.pid];
+  const all = processesWith();
+  for (const member of family) family.push(...all.filter(({ parent }) => parent === member).map(({ pid }) => pid));
+  for (const pid of family) process.kill(pid, "SIGKILL");
+  await user.cli(["click", "Send"]);
+  expect(site.reports).toEqual(["shell "]);
+});
+
+test("Unicode line separators pass through the hub in both directions", async () => {
+  const handeye = connect({ env: user.env, cwd: user.cwd });
+  const text = "one\u2028two\u2029three";
+  await handeye.call("open", { url: form("separators") });
+  await handeye.call("act", { steps: [type("Word", text), click("Send")] });
+  expect(site.reports).toEqual([`separators ${text}`]);
+  expect((await handeye.call("run_macro", { script: "return uiv.args.text", args: { text } })).data.result).toBe(text);
+  await handeye.close();
+});
+
 test("cookies last from one browser to the next", async () => {
   await user.cli(["open", site.page(`<script>document.cookie = "who=ada; max-age=3600"</script>`)]);
   await user.cli(["stop"]);
@@ -205,6 +227,7 @@ describe("settings", () => {
   test.each([
     ["HANDEYE_DESTKOP=off", "names HANDEYE_DESTKOP, which is no setting"],
     ["handeye_desktop=off", "names handeye_desktop, which is no setting"],
+    ["TEXT_MODEL_BASEURL=http://127.0.0.1:9/v1", "Write TEXT_MODEL_BASE_URL"],
     ["set HANDEYE_DESKTOP=off", "Line 4 of"],
     ["HANDEYE_DESKTOP off", "Write it as NAME=VALUE"],
     ["HANDEYE_ALLOW_HOSTS=\nlocalhost:3000", "Line 5 of"],

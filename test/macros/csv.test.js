@@ -1,8 +1,6 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { csvFile, parseCsv } from "../../src/macros/csv.ts";
 import { put, useMacros } from "../support/macros.ts";
 
 const web = useMacros();
@@ -53,11 +51,6 @@ test("a page's text stays text in a spreadsheet, and reads back unchanged", asyn
   );
 });
 
-test("an inch mark, empty cells between tabs and negative numbers stay what they are", () => {
-  expect(parseCsv('size\tnote\tn\n5" nail\t\t1\n', "x")[1]).toEqual(['5" nail', "", "1"]);
-  expect(csvFile([[-1e-7, "-1,234.50", "-5%"]], ";")).toBe('\ufeff-1e-7;"-1,234.50";-5%\r\n');
-});
-
 test("a file keeps its delimiter whatever its name, and a new .tsv gets tabs", async () => {
   put(web.inHome("data/old.txt"), "a;b\n");
   await web.value(`for (const name of ["old.txt", "new.tsv"]) uiv.csv.write(name, [["x", "y"]]); return 0`);
@@ -73,14 +66,30 @@ test("adding a row does not entitle an agent's script to write over the rest", a
   expect(readFileSync(file, "utf8")).toBe("a,b\n1,2\n");
 });
 
-test("whatever is written reads back", () => {
-  const cell = fc.string({ unit: fc.constantFrom(..."a1 ,;\t\n\"'=-+@"), maxLength: 5 });
-  const row = fc.array(cell, { minLength: 1, maxLength: 3 }).filter((cells) => cells.some((each) => each.trim()));
-  const isKept = (rows, delimiter) => void expect(parseCsv(csvFile(rows, delimiter).slice(1), "x")).toEqual(rows);
-  fc.assert(fc.property(fc.array(row, { maxLength: 4 }), fc.constantFrom(",", ";"), isKept), {
-    seed: 1,
-    numRuns: 2000,
+test("rows that are read and written back change only where the script has changed them", async () => {
+  const before = '\ufeffname;phone;code\nAnn;+49 30 1234; 007 \n;;\n"Bob";-5 EUR;=A2\n';
+  const file = put(path.join(web.user.cwd, "book.csv"), before);
+  await web.value(`uiv.csv.write("./book.csv", uiv.csv.read("./book.csv"))`);
+  expect(readFileSync(file, "utf8")).toBe(before);
+  await web.value(
+    `const rows = uiv.csv.read("book"); for (const row of rows) { row.push("=1+1"); uiv.csv.write("book", rows) }`,
+  );
+  expect(readFileSync(file, "utf8")).toBe(before.replace(/(?<!;;)\n/g, ";'=1+1\n"));
+});
+
+test("a copy keeps the cells of the user's own file, and guards those of a download", async () => {
+  put(path.join(web.user.cwd, "own.csv"), "Ann,+49 30 1234\n");
+  const downloaded = put(web.inHome("downloads/export.csv"), "Eve,=cmd\n");
+  await web.value(`uiv.csv.write("both", [...uiv.csv.read("own"), ...uiv.csv.read(uiv.args.file)])`, {
+    file: downloaded,
   });
+  expect(readFileSync(web.inHome("data/both.csv"), "utf8")).toBe("\ufeffAnn,+49 30 1234\r\nEve,'=cmd\r\n");
+});
+
+test("a text that is read and written back keeps its byte-order mark", async () => {
+  const file = put(path.join(web.user.cwd, "marked.txt"), "\ufeffZoë\r\n");
+  await web.value(`uiv.text.write("./marked.txt", uiv.text.read("./marked.txt"))`);
+  expect(readFileSync(file, "utf8")).toBe("\ufeffZoë\r\n");
 });
 
 test("a row is appended in the file's own manner", async () => {
@@ -95,7 +104,7 @@ test("a bare name replaces a file of the working folder only after reading it, a
   expect((await web.script(`uiv.csv.write("prices.csv", [["x"]])`)).text).toContain(
     `wrote "${web.inHome("data/prices.csv")}"`,
   );
-  expect(readFileSync(file, "utf8")).toBe("\ufeffid;price\r\n");
+  expect(readFileSync(file, "utf8")).toBe("id;price\r\n");
 });
 
 test("text is written and read, and a name that two files have is refused", async () => {

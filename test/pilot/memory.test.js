@@ -61,16 +61,48 @@ test("another goal, another start and fresh are not", async () => {
 test("a page that has changed goes to the model, and the record is mended", async () => {
   await run(GOAL, order(), ordering);
   const changed = await run(GOAL, order("Continue"), ordering);
-  expect(changed).toMatchObject({ status: "done", heard: ORDERED, remembered: [false, false, false, true] });
+  expect(changed).toMatchObject({ status: "done", heard: ORDERED, remembered: [false, false, false, false] });
   expect(await run(GOAL, order("Continue"), ordering)).toMatchObject({ decisions: 1, heard: ORDERED });
 });
 
 test("a clock does not count as a change", async () => {
   const clock =
     "<p id=now></p><script>setInterval(() => now.textContent = new Date().toLocaleTimeString(), 50); now.textContent = new Date().toLocaleTimeString()</script>";
-  await run(GOAL, order("Next", `${clock}<p>Updated 3 min ago`), ordering);
+  await run(GOAL, order("Next", clock), ordering);
   await new Promise((resolve) => setTimeout(resolve, 1100));
-  expect((await run(GOAL, order("Next", `${clock}<p>Updated 9 min ago`), ordering)).decisions).toBe(1);
+  expect((await run(GOAL, order("Next", clock), ordering)).decisions).toBe(1);
+});
+
+const REVOKE = `<button onclick="report('revoked'); app.textContent = 'Receipt'">Revoke key</button>`;
+
+test.each([
+  ["an age", "unused for over 24 hours", "Last used 30 hours ago", "Last used 2 minutes ago"],
+  ["a countdown", "about to expire", "Expires in 00:02:10", "Expires in 23:59:10"],
+])("a step is not replayed once %s on its screen has changed", async (_, condition, before, after) => {
+  const goal = `Revoke key only if it is ${condition}`;
+  const page = (fact) => `<main id=app><p>${fact}</p>${REVOKE}`;
+  expect((await run(goal, page(before), following([["CLICK", "Revoke key"]], "Receipt"))).heard).toEqual(["revoked"]);
+  expect((await run(goal, page(after), following([], after))).heard).toEqual([]);
+});
+
+test("a step is not replayed once a fact on an earlier screen has changed, though it is the only choice", async () => {
+  const goal = "Revoke key only if it is unused";
+  const page = (fact) =>
+    `<main id=app><p>${fact}</p><button onclick="app.innerHTML = second.innerHTML">Manage</button></main><template id=second>${REVOKE}</template>`;
+  const manage = ["CLICK", "Manage"];
+  await run(goal, page("Never used"), following([manage, ["CLICK", "Revoke key"]], "Receipt"));
+  expect(await run(goal, page("In use"), following([manage], "Revoke key"))).toMatchObject({
+    remembered: [false],
+    heard: [],
+  });
+});
+
+test("a step that rests on a date is not replayed on another day", async () => {
+  const goal = "Revoke key only if it was made in the last 2 days";
+  const page = `<main id=app><p>Made on 2020-01-06</p>${REVOKE}`;
+  await run(goal, page, following([["CLICK", "Revoke key"]], "Receipt"));
+  writeFileSync(files()[0], readFileSync(files()[0], "utf8").replace(/"day": ".*"/g, '"day": "Monday 2020-01-06"'));
+  expect((await run(goal, page, following([], "Made on"))).heard).toEqual([]);
 });
 
 test("the cheapest is never yesterday's, also below the fold and on a later page that is the same", async () => {

@@ -9,7 +9,8 @@ import { downloadsFolder } from "../../engine/file-access.ts";
 import { createUnderFreeName } from "../../files/free-name.ts";
 import { readUserFile } from "../../files/user-file.ts";
 import { appendWhole, createWhole, WriteFailed, writeWhole } from "../../files/whole-file.ts";
-import { csvFile, csvLines, delimiterOf, parseCsv, usualDelimiter } from "../csv.ts";
+import { BYTE_ORDER_MARK, csvFile, csvLines, delimiterOf, readCsv, rowsOf, usualDelimiter } from "../csv.ts";
+import { rewriteCsv } from "../csv-rewrite.ts";
 import { SHELVES, type Shelf, withExtension } from "../files.ts";
 import type { Session } from "../session.ts";
 import { isFile } from "../store.ts";
@@ -17,6 +18,7 @@ import { type Api, define, name, options, ownData, text } from "./call.ts";
 
 const LARGEST_FILE = 10_000_000;
 const MOST_WRITTEN = 200_000_000;
+const NOT_ASCII = /\P{ASCII}/u;
 
 const delimiter = z.string().length(1);
 const replace = z.boolean();
@@ -68,6 +70,9 @@ function write(
   if (!(isAppending && isStrangers)) files.used.set(given, file);
 }
 
+const hasMark = (file: string): boolean =>
+  isFile(file) && readFileSync(file).toString("utf8", 0, 3) === BYTE_ORDER_MARK;
+
 function delimiterKept(file: string, name: string): string {
   try {
     return delimiterOf(readFileSync(file, "utf8"), name);
@@ -111,32 +116,51 @@ const append = define(
   [name, z.union([rows, z.array(z.unknown()).transform((row) => [row])]), csvOptions],
   (session, given, added, { delimiter }) =>
     write(session, withExtension(given, ".csv"), { isAppending: true }, (file) => {
+      const { trustedCells } = session.shared.files;
       const old = isFile(file) ? contentOf(file) : "";
-      if (old === "") return csvFile(added, delimiter ?? usualDelimiter(given));
+      if (old === "") return csvFile(added, delimiter ?? usualDelimiter(given), trustedCells);
       const lineEnd = old.includes("\r\n") ? "\r\n" : "\n";
-      return (/[\r\n]$/.test(old) ? "" : lineEnd) + csvLines(added, delimiter ?? delimiterOf(old, given), lineEnd);
+      return (
+        (/[\r\n]$/.test(old) ? "" : lineEnd) +
+        csvLines(added, delimiter ?? delimiterOf(old, given), lineEnd, trustedCells)
+      );
     }),
 );
 
 export const DATA: Api = {
   "csv.read": ownData(
     define([name, csvOptions], (session, given, { delimiter }) => {
-      const table = parseCsv(read(session, withExtension(given, ".csv")), given, delimiter);
-      session.shared.authorship.noteForeign(table);
-      return table;
+      const { files, authorship } = session.shared;
+      const named = withExtension(given, ".csv");
+      const table = readCsv(read(session, named), given, delimiter);
+      const cells = rowsOf(table);
+      files.noteTable(fileOf(session, named), table);
+      authorship.noteForeign(cells);
+      return cells;
     }),
   ),
   "csv.write": define([name, rows, options({ delimiter, replace })], (session, given, all, how) =>
-    write(session, withExtension(given, ".csv"), how, (file) =>
-      csvFile(all, how.delimiter ?? delimiterKept(file, given)),
-    ),
+    write(session, withExtension(given, ".csv"), how, (file) => {
+      const { tables, trustedCells } = session.shared.files;
+      const table = tables.get(file);
+      if (!table || (how.delimiter ?? table.delimiter) !== table.delimiter)
+        return csvFile(all, how.delimiter ?? delimiterKept(file, given), trustedCells);
+      const rewritten = rewriteCsv(table, all, trustedCells);
+      // Excel has read the file rightly without a mark only because it held nothing but ASCII.
+      const needsMark = NOT_ASCII.test(rewritten) && !NOT_ASCII.test(table.body);
+      return (needsMark || hasMark(file) ? BYTE_ORDER_MARK : "") + rewritten;
+    }),
   ),
   "csv.append": append,
   "csv.exists": define([name], (session, given) => isFile(fileOf(session, withExtension(given, ".csv")))),
   "csv.list": define([], ({ shared }) => shared.files.list(["csv"])),
   "text.read": ownData(define([name], (session, given) => read(session, withExtension(given, ".txt")))),
   "text.write": define([name, text, options({ replace })], (session, given, content, how) =>
-    write(session, withExtension(given, ".txt"), how, () => content),
+    write(session, withExtension(given, ".txt"), how, (file) => {
+      // Reading has taken the byte-order mark off.
+      const keepsMark = [...session.shared.files.used.values()].includes(file) && hasMark(file);
+      return keepsMark && !content.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK + content : content;
+    }),
   ),
   "files.list": define([shelf], ({ shared }, where) => shared.files.list(shelvesOf(where))),
   "files.exists": define(

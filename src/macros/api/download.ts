@@ -31,7 +31,7 @@ function isWebPage(file: string): boolean {
 /** Gives the name that it was saved under. */
 async function collect(session: Session, tab: Target, { as, timeout }: Options, url?: string): Promise<string> {
   const ms = session.timeoutOf(timeout, "!TIMEOUT_DOWNLOAD", DOWNLOAD_MS);
-  const download = await session.on(tab, async ({ progress }) => tab.surface.nextDownload?.(progress.allow(ms)));
+  const download = await session.on(tab, ({ progress }) => scriptingOf(tab).firstDownload(progress.allow(ms)));
   tab.surface.takeNotes();
   if (!download || download.failed) throw new HandeyeError(download?.outcome ?? `no download ended in ${seconds(ms)}`);
   const source = download.file;

@@ -3,12 +3,11 @@
 import { hash } from "node:crypto";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import { joins } from "../../core/search.ts";
-import { withoutClocks } from "../clocks.ts";
+import { withoutTimeOfNow } from "../clocks.ts";
 import { ACTIONS, type Move, optionOf } from "../moves.ts";
 import { today } from "../question.ts";
 import { controlLike, describeControl, type Scene } from "../scene.ts";
-import { isForegone } from "./foregone.ts";
-import { hasGoneStale } from "./shelf-life.ts";
+import { hasGoneStale, namesTimeOfDay, restsOnToday } from "./shelf-life.ts";
 import { forgetRun, readRun, runFile, type StoredStep, writeRun } from "./store.ts";
 
 const SHORTEST_HIDDEN = 4;
@@ -17,10 +16,14 @@ export interface Recalled extends Move {
   day: string;
 }
 
-/** All that a model could have gone by. Of the URL only the origin counts, since the rest may hold a visit's id. */
-function fingerprintOf({ screen, title, lines, controls }: Scene): string {
+/**
+ * All that a model could have gone by, ages and countdowns too. Of the URL only the origin counts, since the rest may
+ * hold a visit's id. A clock counts only where the goal names a time of day.
+ */
+function fingerprintOf({ screen, title, lines, controls }: Scene, goal: string): string {
   const origin = screen.url && URL.parse(screen.url)?.origin;
-  const content = [origin, withoutClocks([title, ...lines]), controls.map(describeControl)];
+  const text = [title, ...lines];
+  const content = [origin, namesTimeOfDay(goal) ? text : withoutTimeOfNow(text), controls.map(describeControl)];
   return hash("sha256", JSON.stringify(content)).slice(0, 32);
 }
 
@@ -77,10 +80,11 @@ export class Memory {
   private readonly made: StoredStep[] = [];
   /** The first of the earlier steps that this run has not come past. */
   private cursor = 0;
-  /** A model has decided a step on a screen that the record lacks, so it may have learnt something new. */
+  /**
+   * The run has met something that the record lacks. A later step may rest on that even where its own screen is
+   * unchanged, as "Revoke" rests on a page of usage, so nothing more is replayed.
+   */
   private hasStrayed = false;
-  /** The model's last step is none of the record's, and may have done the work of the next. */
-  private isOffRecord = false;
   private readonly fingerprints = new WeakMap<Scene, string>();
 
   private constructor(
@@ -100,15 +104,14 @@ export class Memory {
 
   /** The move that was made on this very screen, if it may be made again. */
   recall(scene: Scene): Recalled | undefined {
-    if (this.cursor === this.earlier.length) return undefined;
+    if (this.hasStrayed || this.cursor === this.earlier.length) return undefined;
     const screen = this.fingerprintOf(scene);
     const at = this.earlier.findIndex((step, i) => i >= this.cursor && step.screen === screen);
     const step = this.earlier[at];
     if (!step) return undefined;
-    const mayBeDone = this.isOffRecord && at === this.cursor;
     this.cursor = at + 1;
-    const move = mayBeDone || hasGoneStale(step, this.goal, today()) ? undefined : this.moveOf(step, scene);
-    return move && (!this.hasStrayed || isForegone(move, scene, this.goal)) ? move : undefined;
+    this.hasStrayed = step.day !== today() && restsOnToday(this.goal, scene.lines);
+    return this.hasStrayed || hasGoneStale(step, this.goal, today()) ? undefined : this.moveOf(step, scene);
   }
 
   /** For a step that worked. */
@@ -125,13 +128,7 @@ export class Memory {
     };
     this.made.push(step);
     const passed = this.earlier[this.cursor - 1];
-    this.isOffRecord = false;
-    if (passed?.screen === step.screen && isSameStep(passed, step)) return;
-    this.hasStrayed = true;
-    // What the model has done itself must not be replayed on top.
-    const twin = this.earlier.findIndex((other, at) => at >= this.cursor && isSameStep(other, step));
-    if (twin >= 0) this.cursor = twin + 1;
-    else this.isOffRecord = true;
+    if (passed?.screen !== step.screen || !isSameStep(passed, step)) this.hasStrayed = true;
   }
 
   /** Gives a note if the run could not be kept. `shownStart` is for the user's listing. */
@@ -160,7 +157,7 @@ export class Memory {
   }
 
   private fingerprintOf(scene: Scene): string {
-    const fingerprint = this.fingerprints.get(scene) ?? fingerprintOf(scene);
+    const fingerprint = this.fingerprints.get(scene) ?? fingerprintOf(scene, this.goal);
     this.fingerprints.set(scene, fingerprint);
     return fingerprint;
   }

@@ -8,7 +8,8 @@ import type { StoredStep } from "./store.ts";
 const TIME_OF_DAY = /\b\d{1,2}(?::\d\d\b| ?[ap]m\b)/g;
 const DATE_IN_FIGURES = /\b\d{1,4}([-./])\d{1,2}\1\d{1,4}\b|\b\d{1,2}\/\d{1,2}\b|\d ?[年月日월일]|[曜周週]|星期/;
 const BARE_NUMBER = /^(\d{1,2}|20\d\d)$/;
-const RELATIVE_DAY = /\b(today|tonight|tomorrow|yesterday|next|last|this|coming|ago|days?|weeks?|weekend|months?)\b/;
+const RELATIVE_DAY =
+  /\b(today|tonight|tomorrow|yesterday|next|last|this|coming|ago|hours?|days?|weeks?|weekend|months?|years?)\b/;
 
 let calendarWords: Set<string> | undefined;
 
@@ -29,6 +30,15 @@ function isDate(text: string): boolean {
   if (BARE_NUMBER.test(text) || DATE_IN_FIGURES.test(text)) return true;
   calendarWords ??= wordsOfCalendar();
   return wordsIn(text).some((word) => calendarWords?.has(word));
+}
+
+export function namesTimeOfDay(goal: string): boolean {
+  return fold(goal).search(TIME_OF_DAY) >= 0;
+}
+
+/** With "unused for 30 days" as the goal, the same date on the screen may call for another choice on another day. */
+export function restsOnToday(goal: string, lines: string[]): boolean {
+  return RELATIVE_DAY.test(fold(goal)) && lines.some((line) => /\d/.test(line) && isDate(fold(line)));
 }
 
 /** A time that the goal does not give is chosen anew each time, and such a date each day. */

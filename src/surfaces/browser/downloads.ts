@@ -1,8 +1,8 @@
 import { linkSync, mkdirSync } from "node:fs";
 import { unlink } from "node:fs/promises";
 import path from "node:path";
+import type { Download } from "../../core/download.ts";
 import { messageOf } from "../../core/errors.ts";
-import type { Download } from "../../core/surface.ts";
 import { quote, shorten } from "../../core/text.ts";
 import { createUnderFreeName } from "../../files/free-name.ts";
 import type { Session } from "./cdp/connection.ts";

@@ -1,15 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Protocol } from "devtools-protocol";
+import type { Download } from "../../../core/download.ts";
 import { MISHAP_EVENT, type Mishap } from "../../../core/extension.ts";
 import type { Progress } from "../../../core/progress.ts";
-import type { Download, Effect, EffectKind } from "../../../core/surface.ts";
+import type { Effect, EffectKind } from "../../../core/surface.ts";
 import { quote, showUrl } from "../../../core/text.ts";
 import { ignoreFailure, type Session } from "../cdp/connection.ts";
 import type { StartedDownload } from "../downloads.ts";
 import { type Dialog, scriptDialog } from "./dialog.ts";
+import { DownloadQueue } from "./download-queue.ts";
 
 const MAX_NOTES = 12;
-const MAX_DOWNLOADS_KEPT = 100;
 /** A navigation or a new tab that a page asks for may be cancelled or blocked without a word. */
 const REQUEST_LAPSE_MS = 500;
 
@@ -47,7 +48,7 @@ export class Activity {
   moves = 0;
   /** Frames that are on their way to another document, and where to. */
   readonly navigating = new Map<string, { url: string; hasStarted: boolean }>();
-  readonly downloads: Promise<Download>[] = [];
+  readonly downloads = new DownloadQueue();
   /** The window that a page has just asked for. */
   askedWindows: { url: string; windowFeatures?: string[] }[] = [];
   private notes: string[] = [];
@@ -65,6 +66,7 @@ export class Activity {
   }
 
   takeNotes(): string[] {
+    this.downloads.onReply();
     return this.notes.splice(0);
   }
 
@@ -78,6 +80,15 @@ export class Activity {
     this.dialog = dialog;
     this.step?.effects.push({ kind: "dialog" });
     this.changed();
+  }
+
+  /** Gives a download once it has ended, and nothing at the deadline. */
+  async takeDownload(which: "oldest" | "awaited", progress: Progress): Promise<Download | undefined> {
+    await this.until(() => this.downloads[which], progress);
+    const entry = this.downloads[which];
+    if (!entry || !(await progress.finishes(entry.ended))) return undefined;
+    this.downloads.remove(entry);
+    return entry.ended;
   }
 
   /** Tells those who wait that something has happened. */
@@ -141,7 +152,7 @@ export class Activity {
   onDownload({ frameId, name, ended }: StartedDownload): void {
     this.navigating.delete(frameId);
     this.step?.effects.push({ kind: "download", download: ended });
-    if (this.downloads.push(ended) > MAX_DOWNLOADS_KEPT) this.downloads.shift();
+    this.downloads.add(ended);
     this.track(
       ended.then(({ outcome }) => this.note(outcome)),
       `the download of ${quote(name, 100)}`,

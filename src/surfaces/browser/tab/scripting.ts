@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Protocol } from "devtools-protocol";
+import type { Download } from "../../../core/download.ts";
 import { HandeyeError, unlessCancelled } from "../../../core/errors.ts";
 import type { Rect } from "../../../core/geometry.ts";
 import type { Progress } from "../../../core/progress.ts";
@@ -90,7 +91,11 @@ export class TabScripting implements Scripting {
   }
 
   forgetDownloads(): void {
-    this.parts.activity.downloads.length = 0;
+    this.parts.activity.downloads.clear();
+  }
+
+  firstDownload(progress: Progress): Promise<Download | undefined> {
+    return this.parts.activity.takeDownload("oldest", progress);
   }
 
   /** A window manager answers in its own time, and drops what is asked of a window that it has yet to show. */

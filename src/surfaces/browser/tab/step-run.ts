@@ -38,6 +38,7 @@ export class StepRun {
   ) {
     this.log = new StepLog(parts.frames.mainId);
     parts.activity.step = this.log;
+    parts.activity.downloads.onStep();
     this.actor = parts.watching[0];
   }
 

@@ -1,3 +1,4 @@
+import type { Download } from "../../../core/download.ts";
 import { HandeyeError, messageOf } from "../../../core/errors.ts";
 import { CLOSED_PAGE, type Closing, SYNTHETIC_INPUT } from "../../../core/extension.ts";
 import type { UiNode } from "../../../core/node.ts";
@@ -6,7 +7,6 @@ import { findText } from "../../../core/search.ts";
 import type {
   Action,
   CaptureRequest,
-  Download,
   Frame,
   Identity,
   Observation,
@@ -308,11 +308,8 @@ export class Tab implements Surface {
     return this.network.idle(progress);
   }
 
-  async nextDownload(progress: Progress): Promise<Download | undefined> {
-    const { downloads } = this.activity;
-    await this.activity.until(() => downloads.length > 0, progress);
-    const [next] = downloads;
-    return next && (await progress.finishes(next)) ? downloads.shift() : undefined;
+  nextDownload(progress: Progress): Promise<Download | undefined> {
+    return this.activity.takeDownload("awaited", progress);
   }
 
   async close(progress: Progress, isLeaving = false): Promise<string | undefined> {
