@@ -1,3 +1,4 @@
+import type { Duplex } from "node:stream";
 import type { Message, MessageBus } from "dbus-native";
 import { HandeyeError } from "../../../../core/errors.ts";
 import type { Progress } from "../../../../core/progress.ts";
@@ -71,6 +72,10 @@ export class Bus {
 
   onSignal(listener: (message: Message) => void): void {
     this.bus.connection.on("message", (message) => message.type === 4 && listener(message));
+  }
+
+  get socket(): Duplex {
+    return this.bus.connection.stream;
   }
 
   close(): void {

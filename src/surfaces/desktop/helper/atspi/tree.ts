@@ -7,6 +7,7 @@ import { placeTree, takeMatch } from "../placing.ts";
 import { type NativeWindow, type Tree, type TreeNode, WALK_MS } from "../platform.ts";
 import { programOf } from "../processes.ts";
 import { answered, Bus, orElse, REGISTRY, type Ref, Refused, rootOf } from "./bus.ts";
+import { HeldConnections } from "./held-connections.ts";
 import { isSet } from "./vocabulary.ts";
 import { extentsOf, keyOf, refOf, Walk } from "./walk.ts";
 
@@ -18,6 +19,7 @@ interface App {
   toolkit: string;
   /** Its cache is small enough to be fetched whole. */
   usesCache: boolean;
+  held: HeldConnections;
 }
 
 interface Top {
@@ -151,7 +153,9 @@ export class Atspi implements Tree {
   async press(node: TreeNode, progress: Progress): Promise<boolean> {
     const ref = refOf(node.key);
     const parent = this.parents.get(node.key);
-    const { bus } = await this.appNamed(ref[0]);
+    const { bus, toolkit, address } = await this.appNamed(ref[0]);
+    // With no connection of its own, as in a Flatpak, a dialog would deadlock GTK 3. See `HeldConnections`.
+    if (!address && toolkit === "gtk3") return false;
     const count = await answered(orElse(bus.get<number>(ref, "Action.NActions"), 0), progress);
     const names = await answered(
       Promise.all(
@@ -245,7 +249,14 @@ export class Atspi implements Tree {
     signature?: string,
     ...body: unknown[]
   ): Promise<boolean> {
-    const { address } = await this.appNamed(ref[0]);
+    const app = await this.appNamed(ref[0]);
+    const { address, held } = app;
+    // Every other method is answered only once it has run.
+    const isAnsweredFirst = method === "Action.DoAction";
+    const tops = address && isAnsweredFirst ? await answered(orElse(this.topsOf(app.name, app.bus), []), progress) : [];
+    const windows = tops.map(({ key }) => key);
+    if (windows.length > 0) held.releaseFinished(windows);
+    let mayBeRunning = isAnsweredFirst;
     const bus = address ? await orElse(Bus.open(address, true), undefined) : this.bus;
     if (!bus) return false;
     try {
@@ -254,9 +265,11 @@ export class Atspi implements Tree {
       if (error instanceof Refused && /Unknown|NotSupported|InvalidArgs|Failed/.test(error.name)) return false;
       // An application that quits on this action never answers it.
       if (error instanceof Refused) return true;
+      mayBeRunning = true;
       throw new DeliveryUnknown(messageOf(error));
     } finally {
-      if (bus !== this.bus) bus.close();
+      if (address && mayBeRunning) held.hold(bus, windows);
+      else if (address) bus.close();
     }
   }
 
@@ -313,7 +326,14 @@ export class Atspi implements Tree {
       ]);
       const toolkit = kind.toLowerCase() + (/^gtk$/i.test(kind) ? version.split(".")[0] : "");
       const direct = offered.startsWith("unix:") ? await orElse(Bus.open(offered, true), undefined) : undefined;
-      return { name, toolkit, bus: direct ?? this.bus, address: direct ? offered : "", usesCache: toolkit === "gtk3" };
+      return {
+        name,
+        toolkit,
+        bus: direct ?? this.bus,
+        address: direct ? offered : "",
+        usesCache: toolkit === "gtk3",
+        held: new HeldConnections(),
+      };
     };
     const app = this.apps.get(name) ?? meet();
     this.apps.set(name, app);
