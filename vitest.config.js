@@ -1,5 +1,3 @@
-import { defineConfig } from "vitest/config";
-
 const project = (name, test) => ({ extends: true, test: { name, ...test } });
 
 // A file spends most of its time waiting for a browser or a window. Many tests meet real deadlines, such as
@@ -13,7 +11,7 @@ const throughExtension = (family) =>
     provide: { extension: family },
   });
 
-export default defineConfig({
+export default {
   test: {
     chaiConfig: { truncateThreshold: 600 },
     testTimeout: 60_000,
@@ -21,8 +19,10 @@ export default defineConfig({
     maxWorkers: atOnce(4),
     sequence: { groupOrder: 1 },
     projects: [
+      project("unit", { include: ["test/unit/**/*.test.ts"], isolate: false }),
       // Each file's state is in processes and folders of its own, so a worker may keep its modules.
-      project("own", { include: ["test/**/*.test.{js,ts}"], exclude: ["test/desktop/**"], isolate: false }),
+      project("own", { include: ["test/**/*.test.{js,ts}"], exclude: ["**/node_modules/**", "test/{unit,desktop,node24}/**"], isolate: false }),
+      project("node24", { include: ["test/node24/*.test.js", "test/doors/{hub,mcp,http}.test.js"], isolate: false }),
       // A window's verdicts rest on time alone, so these get more of the processor.
       project("desktop", {
         include: ["test/desktop/*.test.js"],
@@ -34,4 +34,4 @@ export default defineConfig({
       throughExtension("firefox"),
     ],
   },
-});
+};

@@ -1,5 +1,5 @@
 // Installs the package outside the checkout, from a tarball and from a git URL, and uses it as a stranger would.
-// Usage: node scripts/check-install.js [NODE...]. The git URL gives the last commit. As root, it acts as nobody.
+// Usage: npm run check:install -- [NODE...]. The git URL gives the last commit. As root, it acts as nobody.
 import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";

@@ -1,4 +1,5 @@
-// Installs what is missing and builds. It runs before any package is there, so it imports none.
+// Installs what a purpose needs, and builds. It runs before any package is there, so it imports none.
+// Usage: node scripts/ensure.js PURPOSE
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -18,7 +19,9 @@ function installPackages(folder) {
     .update(readFileSync(path.join(folder, "package-lock.json")))
     .digest("hex");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === lock) return;
-  run("npm ci --include=dev --no-audit --no-fund", { cwd: folder });
+  // Only the benchmark's peers need their install scripts. The root's own `prepare` would build a second time.
+  const scripts = folder === "bench" ? "" : "--ignore-scripts";
+  run(`npm ci --include=dev --no-audit --no-fund ${scripts}`, { cwd: folder });
   writeFileSync(stamp, lock);
 }
 
@@ -51,11 +54,18 @@ const DESKTOP = `xvfb openbox dbus at-spi2-core x11-utils adwaita-icon-theme fon
   gtk-3-examples python3-gi gir1.2-gtk-3.0`;
 const TESTED = `procps galculator gnome-text-editor featherpad xterm tigervnc-standalone-server tigervnc-viewer
   python3-gi-cairo x11-xkb-utils xinput xdotool xclip xsel sway grim wtype wl-clipboard gtk-4-examples firefox-esr`;
-const SYSTEM_PACKAGES = {
-  start: BROWSER,
-  test: { ...BROWSER, ...DOCS, ...debian(DESKTOP), ...debian(TESTED) },
-  bench: { ...BROWSER, ...DOCS, ...debian(DESKTOP), ...debian("procps python3-pyatspi firefox-esr") },
-  wine: { ...debian(DESKTOP), ...debian("wine wine64") },
+/** `folders` hold the npm packages. A purpose with no `system` packages works on the source, so nothing is built. */
+const PURPOSES = {
+  start: { folders: ["."], system: BROWSER },
+  source: { folders: [".", "test"] },
+  browser: { folders: [".", "test"], system: BROWSER },
+  test: { folders: [".", "test"], system: { ...BROWSER, ...DOCS, ...debian(DESKTOP), ...debian(TESTED) } },
+  node24: { folders: [".", "test", "test/node24"], system: { ...BROWSER, ...debian("procps xvfb") } },
+  bench: {
+    folders: [".", "test", "bench"],
+    system: { ...BROWSER, ...DOCS, ...debian(DESKTOP), ...debian("procps python3-pyatspi firefox-esr") },
+  },
+  wine: { folders: [".", "test"], system: { ...debian(DESKTOP), ...debian("wine wine64") } },
 };
 
 function installSystemPackages(wanted) {
@@ -81,8 +91,13 @@ function installSystemPackages(wanted) {
   process.exit(1);
 }
 
-const purpose = process.argv[2];
-installPackages(".");
-if (purpose === "bench") installPackages("bench");
-run("node scripts/build.js");
-installSystemPackages(SYSTEM_PACKAGES[purpose] ?? {});
+const purpose = PURPOSES[process.argv[2]];
+if (!purpose) {
+  console.error(`Usage: node scripts/ensure.js ${Object.keys(PURPOSES).join("|")}`);
+  process.exit(2);
+}
+for (const folder of purpose.folders) installPackages(folder);
+if (purpose.system) {
+  run("node scripts/build.js");
+  installSystemPackages(purpose.system);
+}

@@ -141,7 +141,7 @@ test("the store's zips hold no secret, and Firefox's passes web-ext lint", async
   for (const family of ["chromium", "firefox"])
     expect(unzipSync(readFileSync(zip(family)))).not.toHaveProperty(["pairing.json"]);
   const lint = [
-    inProject("node_modules/web-ext/bin/web-ext.js"),
+    inProject("test/node_modules/web-ext/bin/web-ext.js"),
     "lint",
     "--output=json",
     "--no-config-discovery",

@@ -43,7 +43,8 @@ test("a model that always says done passes none", async () => {
 test("the evaluation takes the models of the user's .env, and says what to set without one", async () => {
   const user = createUser();
   const env = { ...user.env, HANDEYE_HOME: user.cwd };
-  const run = () => promisify(execFile)(process.execPath, ["eval/main.js", "menu"], { env }).catch((error) => error);
+  const args = ["--import", "./test/support/tsx.js", "eval/main.js", "menu"];
+  const run = () => promisify(execFile)(process.execPath, args, { env }).catch((error) => error);
   models.mind = solving;
   expect(await run()).toMatchObject({ code: 1, stderr: expect.stringContaining("TYPESAFE_API_KEY") });
   const lines = Object.entries(models.chatEnv).map(([name, value]) => `${name}=${value}`);

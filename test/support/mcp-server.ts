@@ -1,4 +1,4 @@
-/** MCP servers on the official SDKs. Run as a program, it serves one on stdio, in the era that its argument names. */
+/** MCP servers on the official SDKs. */
 
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -6,14 +6,13 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, ProtocolError, Server } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { buildSync } from "esbuild";
 
-export const SERVER_PROGRAM = fileURLToPath(import.meta.url);
+export const SERVER_PROGRAM = fileURLToPath(new URL("stdio-server.js", import.meta.url));
 export const MCP_APP = "text/html;profile=mcp-app";
 
 export const exampleFolder = (name) =>
-  fileURLToPath(new URL(`../../node_modules/@modelcontextprotocol/server-${name}/dist`, import.meta.url));
+  fileURLToPath(new URL(`../node_modules/@modelcontextprotocol/server-${name}/dist`, import.meta.url));
 
 let sdk;
 
@@ -124,9 +123,4 @@ export async function startServer({ legacy, guard = () => false } = {}) {
     catalogue,
     await listen((request, response) => guard(request, response) || handler(request, response)),
   );
-}
-
-if (process.argv[1] === SERVER_PROGRAM) {
-  const catalogue = createCatalogue();
-  serveStdio(() => serverOf(catalogue), { legacy: process.argv[2] === "modern" ? "reject" : "serve" });
 }
