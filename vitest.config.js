@@ -21,7 +21,11 @@ export default {
     projects: [
       project("unit", { include: ["test/unit/**/*.test.ts"], isolate: false }),
       // Each file's state is in processes and folders of its own, so a worker may keep its modules.
-      project("own", { include: ["test/**/*.test.{js,ts}"], exclude: ["**/node_modules/**", "test/{unit,desktop,node24}/**"], isolate: false }),
+      project("own", {
+        include: ["test/**/*.test.{js,ts}"],
+        exclude: ["**/node_modules/**", "test/{unit,desktop,node24}/**"],
+        isolate: false,
+      }),
       project("node24", { include: ["test/node24/*.test.js", "test/doors/{hub,mcp,http}.test.js"], isolate: false }),
       // A window's verdicts rest on time alone, so these get more of the processor.
       project("desktop", {

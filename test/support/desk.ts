@@ -1,29 +1,48 @@
+import type { ChildProcess, SpawnOptions } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
-import { startDesktop } from "./desktop.ts";
-import { createUser } from "./handeye.ts";
+import { type Desktop, startDesktop } from "./desktop.ts";
+import { type Agent, createUser, type Env, type Reply, type User } from "./handeye.ts";
+import { present } from "./present.ts";
 import { eventually } from "./processes.ts";
+
+type Command = [command: string, args?: string[], options?: SpawnOptions & { printsJson?: boolean }];
+
+interface Program {
+  child: ChildProcess;
+  reports: unknown[];
+}
+
+export interface Desk extends Desktop, Agent {
+  user: User;
+  show(title: string, ...program: Command): Promise<Program & { page: Reply }>;
+  take(title: string): Promise<Reply>;
+  startWorkbench(title: string, flags?: string[], env?: Env): Program;
+  workbench(title?: string, flags?: string[], env?: Env): Promise<Program & { page: Reply }>;
+}
 
 export const WORKBENCH = fileURLToPath(new URL("workbench.py", import.meta.url));
 
 /** Waits until an application has printed exactly these facts. */
-export const heard = (reports, facts) => expect.poll(() => reports, { timeout: 5000 }).toEqual(facts);
+export const heard = (reports: unknown[], facts: unknown[]) =>
+  expect.poll(() => reports, { timeout: 5000 }).toEqual(facts);
 
 /** Gives a test file one X11 desktop, and a real MCP client on it. */
-export function useDesktop(extraEnv = {}) {
-  const desk = {};
-  const programs = [];
+export function useDesktop(extraEnv: Env = {}) {
+  // It is filled in before the first test.
+  const desk = {} as Desk;
+  const programs: ChildProcess[] = [];
   beforeAll(async () => {
     const desktop = await startDesktop();
     const user = createUser({ ...desktop.env, ...extraEnv });
     Object.assign(desk, desktop, await user.mcp(), { user });
     /** Starts a program that lasts for one test. `reports` is what it prints. */
-    const startProgram = (command, args, options) => {
+    const startProgram = (...[command, args, options]: Command): Program => {
       const child = desktop.start(command, args, options);
-      const reports = [];
-      createInterface({ input: child.stdout }).on("line", (line) =>
+      const reports: unknown[] = [];
+      createInterface({ input: present(child.stdout, "a pipe for the output") }).on("line", (line) =>
         reports.push(options?.printsJson ? JSON.parse(line) : line),
       );
       programs.push(child);

@@ -1,18 +1,23 @@
-import { execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import type { Env } from "./handeye.ts";
+import { present } from "./present.ts";
 import { eventually, processesWhose } from "./processes.ts";
+
+export type Desktop = Awaited<ReturnType<typeof startDesktop>>;
 
 const NOBODY = 65534;
 
-const firstLine = async (child) => String((await once(child.stdout, "data"))[0]).trim();
+const firstLine = async (child: ChildProcess) =>
+  String((await once(present(child.stdout, "a pipe for the output"), "data"))[0]).trim();
 
 /** A login session of our own, with its own home and buses. `start` runs a program in it. */
-export async function startSession(extraEnv = {}) {
+export async function startSession(extraEnv: Env = {}) {
   const root = mkdtempSync(path.join(tmpdir(), "handeye-desk-"));
-  const env = {
+  const env: Env & { XDG_RUNTIME_DIR: string } = {
     PATH: process.env.PATH,
     HOME: root,
     XDG_RUNTIME_DIR: path.join(root, "run"),
@@ -23,9 +28,9 @@ export async function startSession(extraEnv = {}) {
   const session = {
     root,
     env,
-    start: (command, args = [], { env: more, ...options } = {}) =>
+    start: (command: string, args: string[] = [], { env: more, ...options }: SpawnOptions = {}) =>
       spawn(command, args, { cwd: root, stdio: ["pipe", "pipe", "ignore"], ...options, env: { ...env, ...more } }),
-    run: (command, ...args) =>
+    run: (command: string, ...args: string[]) =>
       execFileSync(command, args, { env, encoding: "utf8", stdio: ["ignore", "pipe", "ignore"] }).trim(),
     async startBuses() {
       // The machine's own configuration would start its portals and indexers on demand.
@@ -68,7 +73,9 @@ export async function startDesktop({ size = "1280x800" } = {}) {
   desktop.env.DISPLAY = `:${await firstLine(server)}`;
   await desktop.startBuses();
   const manager = desktop.start("openbox");
-  await eventually(() => [.../window id/.exec(desktop.run("xprop", "-root", "_NET_SUPPORTING_WM_CHECK"))]);
+  await eventually(() =>
+    present(/window id/.exec(desktop.run("xprop", "-root", "_NET_SUPPORTING_WM_CHECK")), "the window manager"),
+  );
   return {
     ...desktop,
     manager,
@@ -81,22 +88,25 @@ export async function startDesktop({ size = "1280x800" } = {}) {
 }
 
 /** Sway with no screen. Nested in an X display instead, it has that display's mouse. */
-export async function startSway({ insideOf } = {}) {
+export async function startSway({ insideOf }: { insideOf?: string } = {}) {
   const session = await startSession({ GSETTINGS_BACKEND: "memory", GDK_BACKEND: "wayland" });
   const folder = mkdtempSync(path.join(tmpdir(), "handeye-sway-"));
   const config = path.join(folder, "config");
   writeFileSync(config, "xwayland disable\noutput * resolution 1280x800\n");
   // Sway refuses to run as root.
-  const owner = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+  const owner = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
   if (owner.uid) chownSync(folder, NOBODY, NOBODY);
   const backend = insideOf ? { WLR_BACKENDS: "x11", DISPLAY: insideOf } : { WLR_BACKENDS: "headless" };
   const env = { ...backend, WLR_RENDERER: "pixman", XDG_RUNTIME_DIR: folder, HOME: folder };
   const sway = session.start("sway", ["--config", config], { ...owner, cwd: folder, env });
-  const socket = (pattern) =>
+  const socket = (pattern: RegExp) =>
     eventually(() =>
       path.join(
         folder,
-        readdirSync(folder).find((name) => pattern.test(name)),
+        present(
+          readdirSync(folder).find((name) => pattern.test(name)),
+          `a socket like ${pattern}`,
+        ),
       ),
     );
   Object.assign(session.env, { WAYLAND_DISPLAY: await socket(/^wayland-\d$/), SWAYSOCK: await socket(/^sway-ipc/) });

@@ -3,9 +3,55 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { createServer, type ServerResponse } from "node:http";
 import path from "node:path";
 import { text } from "node:stream/consumers";
+import { isRecord } from "../../src/core/json.ts";
+import type { Arguments } from "./handeye.ts";
+import { portOf } from "./ports.ts";
+
+type Kind = "query" | "command";
+type Outcome = { ok: true; result: unknown } | { ok: false; error: unknown };
+
+interface Action {
+  id: string;
+  label: string;
+  description?: string;
+  kind?: Kind;
+  sideEffect?: keyof typeof EFFECTS;
+  requiresConfirmation?: boolean;
+  disabled?: boolean;
+  args?: { name: string; type?: string; required?: boolean; description?: string }[];
+  previewArgs?: Arguments;
+  run(args: Arguments): unknown;
+}
+
+/** Version 1 names the action by `actionId`, and version 2 by `id`. */
+interface Body {
+  id?: string;
+  actionId?: string;
+  args?: Arguments;
+  expectedRevision?: number;
+}
+
+interface SeenRequest {
+  route: string;
+  body: Body;
+}
+
+interface App {
+  route: string;
+  narration: string;
+  revision: number;
+  sessions: string[];
+  actions: Action[];
+  ran: { id: string; args?: Arguments }[];
+  requests: SeenRequest[];
+  /** May answer a request itself, and says so. */
+  intercept(seen: SeenRequest, response: ServerResponse): unknown;
+  /** Answers the confirmation that is open. */
+  answer?(isAgreed: boolean): void;
+}
 
 const EFFECTS = {
   none: { data: "read", ui: "none", external: false },
@@ -13,12 +59,12 @@ const EFFECTS = {
   mutation: { data: "write", ui: "none", external: false },
 };
 
-export const openWorkFile = (home, identifier = "com.differentai.openwork") =>
+export const openWorkFile = (home: string, identifier = "com.differentai.openwork") =>
   path.join(home, ".config", identifier, "openwork-ui-control.json");
 
-const needs = (name, description) => ({ name, type: "string", required: true, description });
+const needs = (name: string, description?: string) => ({ name, type: "string", required: true, description });
 
-function defaultActions(app) {
+function defaultActions(app: App): Action[] {
   return [
     {
       id: "session.list_sessions",
@@ -34,7 +80,7 @@ function defaultActions(app) {
       args: [needs("sessionId", "From the list")],
       previewArgs: { sessionId: "ses_1" },
       run({ sessionId }) {
-        if (!app.sessions.includes(sessionId)) return { ok: false, error: "Session not found" };
+        if (!app.sessions.some((id) => id === sessionId)) return { ok: false, error: "Session not found" };
         app.route = `/session/${sessionId}`;
         return true;
       },
@@ -62,16 +108,16 @@ function defaultActions(app) {
   ];
 }
 
-export async function startOpenWork({ file, version = 2 }) {
+export async function startOpenWork({ file, version = 2 }: { file: string; version?: number }) {
   const token = randomBytes(32).toString("hex");
-  const app = {
+  const app: App = {
     ...{ route: "/session", narration: "Ready.", revision: 1, sessions: ["ses_1", "ses_2"] },
-    ...{ ran: [], requests: [], intercept: () => false },
+    ...{ actions: [], ran: [], requests: [], intercept: () => false },
   };
   app.actions = defaultActions(app);
-  let busyActionId = null;
+  let busyActionId: string | null = null;
   /** `window.confirm` stops the renderer, which answers every route but /health. */
-  let renderer = Promise.resolve();
+  let renderer: Promise<unknown> = Promise.resolve();
 
   const described = () =>
     app.actions.map(({ run: _, kind = "command", sideEffect = "none", ...action }) => ({
@@ -81,17 +127,17 @@ export async function startOpenWork({ file, version = 2 }) {
       ...(version === 2 && { kind, effects: EFFECTS[sideEffect] }),
     }));
 
-  async function carryOut(action, args) {
+  async function carryOut(action: Action, args?: Arguments): Promise<Outcome> {
     app.ran.push({ id: action.id, args });
     try {
-      const result = await action.run(args);
-      return result?.ok === false ? { ok: false, error: result.error } : { ok: true, result };
+      const result = await action.run(args ?? {});
+      return isRecord(result) && result.ok === false ? { ok: false, error: result.error } : { ok: true, result };
     } catch (error) {
-      return { ok: false, error: error.message };
+      return { ok: false, error: error instanceof Error ? error.message : error };
     }
   }
 
-  async function execute(id, args) {
+  async function execute(id?: string, args?: Arguments): Promise<Outcome> {
     const action = app.actions.find((each) => each.id === id);
     if (!action) return { ok: false, error: `Unknown action: ${id}` };
     if (action.disabled) return { ok: false, error: `Action is disabled: ${action.label}` };
@@ -102,7 +148,7 @@ export async function startOpenWork({ file, version = 2 }) {
       app.answer = undefined;
       if (!isAgreed) return { ok: false, error: "User cancelled action." };
     }
-    busyActionId = id;
+    busyActionId = action.id;
     app.revision++;
     const outcome = await carryOut(action, args);
     busyActionId = null;
@@ -110,14 +156,14 @@ export async function startOpenWork({ file, version = 2 }) {
     return outcome;
   }
 
-  async function afford({ id, args, expectedRevision = app.revision }, kind) {
+  async function afford({ id, args, expectedRevision = app.revision }: Body, kind: Kind) {
     const action = described().find((each) => each.id === id && each.kind === kind);
-    const failure = (code, error) => ({ ok: false, id, error, code, revision: app.revision });
-    if (!action) return failure("unavailable", `Unknown ${kind}: ${id}`);
+    const failure = (code: string, error: unknown) => ({ ok: false, id, error, code, revision: app.revision });
+    const declared = app.actions.find((each) => each.id === id);
+    if (!action || !declared) return failure("unavailable", `Unknown ${kind}: ${id}`);
     if (kind === "command" && busyActionId) return failure("conflict", `Already acting: ${busyActionId}`);
     if (kind === "command" && expectedRevision !== app.revision)
       return failure("conflict", `The context is at revision ${app.revision}.`);
-    const declared = app.actions.find((each) => each.id === id);
     const outcome = await (kind === "query" ? carryOut(declared, args) : execute(id, args));
     if (!outcome.ok) return failure("failed", outcome.error);
     return { ...outcome, id, revision: app.revision, effects: action.effects };
@@ -145,7 +191,7 @@ export async function startOpenWork({ file, version = 2 }) {
       executor: { kind: "openwork" },
     })),
   });
-  const routes = {
+  const routes: Record<string, (body: Body) => unknown> = {
     "GET /snapshot": () => ({
       ...{ ok: true, version, enabled: true, route: app.route, status: busyActionId ? "acting" : "ready" },
       ...{ busyActionId, narration: app.narration, actions: described() },
@@ -160,21 +206,25 @@ export async function startOpenWork({ file, version = 2 }) {
   };
 
   const server = createServer(async (request, response) => {
-    const send = (status, body) =>
+    const send = (status: number, body: unknown) =>
       response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
-    const seen = { route: `${request.method} ${request.url}`, body: JSON.parse((await text(request)) || "{}") };
+    const seen: SeenRequest = {
+      route: `${request.method} ${request.url}`,
+      body: JSON.parse((await text(request)) || "{}"),
+    };
     app.requests.push(seen);
     if (await app.intercept(seen, response)) return undefined;
     if (seen.route === "GET /health") return send(200, { ok: true, app: "OpenWork", version });
     if (request.headers.authorization !== `Bearer ${token}`) return send(401, { ok: false, error: "Unauthorized" });
-    if (!routes[seen.route]) return send(404, { ok: false, error: "Not found" });
+    const route = routes[seen.route];
+    if (!route) return send(404, { ok: false, error: "Not found" });
     await renderer;
-    return send(200, await routes[seen.route](seen.body));
+    return send(200, await route(seen.body));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const discovery = {
     ...{ version, app: "OpenWork", identifier: "com.differentai.openwork", platform: process.platform },
-    ...{ baseUrl: `http://127.0.0.1:${server.address().port}`, token },
+    ...{ baseUrl: `http://127.0.0.1:${portOf(server)}`, token },
   };
   mkdirSync(path.dirname(file), { recursive: true });
   writeFileSync(file, JSON.stringify(discovery, undefined, 2), { mode: version === 2 ? 0o600 : 0o644 });

@@ -4,19 +4,23 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findBrowser } from "./browser.ts";
+import type { User } from "./handeye.ts";
+import { present } from "./present.ts";
 
 /** The live processes whose command line holds all of `words`. */
-export function processesWith(...words) {
+export function processesWith(...words: string[]) {
   return execFileSync("ps", ["-eww", "-o", "pid=,stat=,ppid=,args="], { encoding: "utf8" })
     .split("\n")
-    .map((line) => /^\s*(\d+) (\S+)\s+(\d+) (.*)/.exec(line))
-    .filter((match) => match && !match[2].startsWith("Z") && words.every((word) => match[4].includes(word)))
-    .map((match) => ({ pid: Number(match[1]), parent: Number(match[3]), args: match[4] }));
+    .flatMap((line) => {
+      const [, pid, state = "", parent, args = ""] = /^\s*(\d+) (\S+)\s+(\d+) (.*)/.exec(line) ?? [];
+      const isWanted = pid && !state.startsWith("Z") && words.every((word) => args.includes(word));
+      return isWanted ? [{ pid: Number(pid), parent: Number(parent), args }] : [];
+    });
 }
 
 /** The ids of the processes that were started with this entry in their environment. */
-export function processesWhose(entry) {
-  const has = (pid) => {
+export function processesWhose(entry: string) {
+  const has = (pid: string) => {
     try {
       return readFileSync(`/proc/${pid}/environ`, "utf8").split("\0").includes(entry);
     } catch {
@@ -28,12 +32,12 @@ export function processesWhose(entry) {
     .map(Number);
 }
 
-export const hubsOf = (user) => processesWith("hub.js", user.home);
-export const browsersOf = (user) =>
+export const hubsOf = (user: Pick<User, "home">) => processesWith("hub.js", user.home);
+export const browsersOf = (user: Pick<User, "home">) =>
   processesWith(`${user.home}/profile`).filter(({ args }) => !args.includes("--type="));
 
 /** Repeats `check` until it no longer throws, and gives its result. */
-export async function eventually(check) {
+export async function eventually<Result>(check: () => Result | Promise<Result>): Promise<Result> {
   for (const deadline = Date.now() + 20_000; ; await sleep(50)) {
     try {
       return await check();
@@ -44,24 +48,28 @@ export async function eventually(check) {
 }
 
 /** A browser that the user started, with a debugging port. */
-export async function startOwnBrowser(profile, url) {
+export async function startOwnBrowser(profile: string, url: string) {
   const flags =
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync".split(
       " ",
     );
-  if (process.getuid() === 0) flags.push("--no-sandbox");
+  if (process.getuid?.() === 0) flags.push("--no-sandbox");
   const executable = await findBrowser();
   const child = spawn(executable, [...flags, "--remote-debugging-port=0", `--user-data-dir=${profile}`, url], {
     stdio: "ignore",
     env: { PATH: process.env.PATH, HOME: path.dirname(profile) },
   });
   const portFile = path.join(profile, "DevToolsActivePort");
-  const [, port] = await eventually(() => [.../^(\d+)\n/.exec(readFileSync(portFile, "utf8"))]);
+  const [, port] = await eventually(() =>
+    present(/^(\d+)\n/.exec(readFileSync(portFile, "utf8")), "the debugging port"),
+  );
   const endpoint = `http://127.0.0.1:${port}`;
   return {
     endpoint,
-    titles: async () =>
-      (await (await fetch(`${endpoint}/json`)).json()).filter(({ type }) => type === "page").map(({ title }) => title),
+    async titles() {
+      const targets: { type: string; title: string }[] = await (await fetch(`${endpoint}/json`)).json();
+      return targets.filter(({ type }) => type === "page").map(({ title }) => title);
+    },
     stop: () => (child.kill() ? once(child, "exit") : undefined),
   };
 }
@@ -72,7 +80,7 @@ export async function startDisplay() {
   });
   const [number] = await Promise.race([
     once(child.stdout, "data"),
-    once(child, "spawn").then(() => new Promise(() => {})),
+    once(child, "spawn").then(() => new Promise<never>(() => {})),
   ]);
   return { name: `:${String(number).trim()}`, stop: () => child.kill() };
 }

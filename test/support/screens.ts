@@ -45,7 +45,7 @@ export const SCREENS = Object.entries(THEMES).map(
 );
 
 /** The labels that no line of `texts` holds. Spaces are not compared. */
-export function missedLabels(labels, texts) {
-  const bare = (text) => text.normalize("NFKC").replace(/\s/g, "");
+export function missedLabels(labels: string[], texts: string[]) {
+  const bare = (text: string) => text.normalize("NFKC").replace(/\s/g, "");
   return labels.filter((label) => !texts.some((text) => bare(text).includes(bare(label))));
 }

@@ -1,12 +1,29 @@
 import { once } from "node:events";
 import { createReadStream, existsSync, statSync } from "node:fs";
-import { createServer } from "node:http";
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { portOf } from "./ports.ts";
 
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
+export type Site = Awaited<ReturnType<typeof startSite>>;
+export type Route = (response: ServerResponse, asked: { request: IncomingMessage; url: URL; body: string }) => unknown;
+
+interface SeenRequest {
+  method?: string;
+  path: string;
+  query: string;
+  body: string;
+  headers: IncomingHttpHeaders;
+}
+
+const TYPES: Record<string, string> = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+};
 
 export const PYTHON_DOCS = "/usr/share/doc/python3/html";
 export const SWAGGER_UI = path.dirname(createRequire(import.meta.url).resolve("swagger-ui-dist/package.json"));
@@ -17,19 +34,21 @@ const PRELUDE = `<!doctype html><meta charset="utf-8"><link rel="icon" href="dat
 
 /** A loopback web server. What it has received is the truth that tests check replies against. */
 export async function startSite() {
-  const routes = new Map();
-  const folders = new Map();
-  const reports = [];
-  const requests = [];
+  const routes = new Map<string, Route>();
+  const folders = new Map<string, string>();
+  const reports: unknown[] = [];
+  const requests: SeenRequest[] = [];
 
   const server = createServer(async (request, response) => {
-    const url = new URL(request.url, "http://site");
+    const url = new URL(request.url ?? "/", "http://site");
     const body = await text(request).catch(() => "");
     requests.push({ method: request.method, path: url.pathname, query: url.search, body, headers: request.headers });
     await sleep(Number(url.searchParams.get("delay") ?? 0), undefined, { ref: false });
-    const [, mount, ...rest] = url.pathname.split("/");
-    const file = folders.has(mount) && path.join(folders.get(mount), ...rest);
-    if (routes.has(url.pathname)) return routes.get(url.pathname)(response, { request, url, body });
+    const [, mount = "", ...rest] = url.pathname.split("/");
+    const folder = folders.get(mount);
+    const file = folder && path.join(folder, ...rest);
+    const route = routes.get(url.pathname);
+    if (route) return route(response, { request, url, body });
     if (url.pathname === "/report") reports.push(JSON.parse(body));
     if (url.pathname === "/report" || url.pathname === "/echo")
       return response.end(url.searchParams.get("say") ?? body);
@@ -40,7 +59,7 @@ export async function startSite() {
     return createReadStream(file).pipe(response);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
+  const port = portOf(server);
   const origin = `http://127.0.0.1:${port}`;
 
   const site = {
@@ -50,14 +69,14 @@ export async function startSite() {
     otherOrigin: `http://localhost:${port}`,
     reports,
     requests,
-    route(pathname, handler) {
+    route(pathname: string, handler: Route) {
       routes.set(pathname, handler);
       return origin + pathname;
     },
-    page: (html, pathname = `/page${routes.size + 1}`) =>
+    page: (html: string, pathname = `/page${routes.size + 1}`): string =>
       site.route(pathname, (response) => response.setHeader("content-type", "text/html").end(PRELUDE + html)),
-    foreignPage: (html) => site.page(html).replace(origin, site.otherOrigin),
-    folder(mount, folder) {
+    foreignPage: (html: string): string => site.page(html).replace(origin, site.otherOrigin),
+    folder(mount: string, folder: string) {
       folders.set(mount, folder);
       return `${origin}/${mount}`;
     },
@@ -71,14 +90,14 @@ export async function startSite() {
 }
 
 /** Serves Swagger UI, a React app, for a small API on the same site. */
-export function serveSwaggerUi(site) {
+export function serveSwaggerUi(site: Site) {
   const assets = site.folder("swagger", SWAGGER_UI);
   const ok = { responses: { 200: { description: "Done" } } };
   const id = { name: "id", in: "path", required: true, schema: { type: "integer" } };
   const body = {
     content: { "application/json": { schema: { type: "object", properties: { name: { type: "string" } } } } },
   };
-  const resource = (name) => ({
+  const resource = (name: string) => ({
     [`/${name}s`]: {
       get: { tags: [name], summary: `List ${name}s`, ...ok },
       post: { tags: [name], summary: `Add a ${name}`, requestBody: body, ...ok },

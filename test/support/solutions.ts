@@ -1,7 +1,7 @@
-import { following } from "./models.ts";
+import { following, type Rule } from "./models.ts";
 
-const click = (label) => ["CLICK", label];
-const type = (label, text) => ["TYPE_TEXT", label, text];
+const click = (label: string): Rule => ["CLICK", label];
+const type = (label: string, text: string): Rule => ["TYPE_TEXT", label, text];
 
 /** A way through each task of the evaluation, by its name. */
 export const SOLUTIONS = {
@@ -19,8 +19,13 @@ export const SOLUTIONS = {
   "search with no button": following([type("Search", "walnut oil"), ["PRESS_ENTER"]], "3 results"),
   "form of three pages": following(
     [
-      ...[type("Name", "Test User"), type("Email", "test@example.com"), click("Next")],
-      ...[["SELECT", "Ticket", "Student"], click("Continue"), click("I accept the terms"), click("Register")],
+      type("Name", "Test User"),
+      type("Email", "test@example.com"),
+      click("Next"),
+      ["SELECT", "Ticket", "Student"],
+      click("Continue"),
+      click("I accept the terms"),
+      click("Register"),
     ],
     "You are registered",
   ),

@@ -1,12 +1,43 @@
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import path from "node:path";
 import { zipSync } from "fflate";
+import type { Browser } from "puppeteer-core";
 import { manifestsFor } from "../../extension/manifest.js";
 import { findBrowser } from "./browser.ts";
+import type { User } from "./handeye.ts";
+import { portOf } from "./ports.ts";
+import { present } from "./present.ts";
 import { eventually } from "./processes.ts";
+
+export type Family = "chrome" | "firefox";
+export type UsersBrowser = Awaited<ReturnType<typeof startUsersBrowser>>;
+
+interface Options {
+  /** Names the profile's folder. */
+  name?: string;
+  url?: string;
+  extension?: string;
+  display?: string;
+  isSteered?: boolean;
+  /** The folders of other extensions. */
+  alsoLoad?: string[];
+  userAgent?: string;
+}
+
+interface Launch {
+  profile: string;
+  extension: string;
+  alsoLoad: string[];
+  downloads: string;
+  isShown: boolean;
+  userAgent?: string;
+}
+
+type Command = [program: string, ...args: string[]];
 
 const FIREFOX_ID = manifestsFor("").firefox.browser_specific_settings.gecko.id;
 const FIREFOX_UUID = "5a1d3f0c-7b26-4e48-9c31-0d8e6f2a4b57";
@@ -43,13 +74,13 @@ const FIREFOX_PREFS = {
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
-  const { port } = server.address();
+  const port = portOf(server);
   await once(server.close(), "close");
   return port;
 }
 
 /** Gives the user a port of their own, and the paired copies of the extension. */
-export async function pair(user) {
+export async function pair(user: User): Promise<{ port: number; code: string }> {
   const port = await freePort();
   mkdirSync(user.home, { recursive: true, mode: 0o700 });
   writeFileSync(path.join(user.home, ".env"), `HANDEYE_PORT=${port}\n`, { flag: "a" });
@@ -57,7 +88,14 @@ export async function pair(user) {
   return { port, code };
 }
 
-async function chromiumCommand({ profile, extension, alsoLoad, downloads, isShown, userAgent }) {
+async function chromiumCommand({
+  profile,
+  extension,
+  alsoLoad,
+  downloads,
+  isShown,
+  userAgent,
+}: Launch): Promise<Command> {
   mkdirSync(path.join(profile, "Default"), { recursive: true });
   const preferences = { download: { default_directory: downloads }, extensions: { ui: { developer_mode: true } } };
   writeFileSync(path.join(profile, "Default", "Preferences"), JSON.stringify(preferences));
@@ -74,7 +112,7 @@ async function chromiumCommand({ profile, extension, alsoLoad, downloads, isShow
   ];
 }
 
-async function firefoxCommand({ profile, extension, downloads, isShown }) {
+async function firefoxCommand({ profile, extension, downloads, isShown }: Launch): Promise<Command> {
   const files = Object.fromEntries(
     readdirSync(extension).map((name) => [name, readFileSync(path.join(extension, name))]),
   );
@@ -93,16 +131,18 @@ async function firefoxCommand({ profile, extension, downloads, isShown }) {
   return ["firefox-esr", "--no-remote", "--profile", profile, ...size, ...(isShown ? [] : ["--headless"])];
 }
 
-async function workerOf(hands) {
+async function workerOf(hands: Browser) {
   const { targetInfos } = await (await hands.target().createCDPSession()).send("Target.getTargets");
-  return targetInfos.find(({ type, url }) => type === "service_worker" && url.endsWith("/background.js"));
+  return present(
+    targetInfos.find(({ type, url }) => type === "service_worker" && url.endsWith("/background.js")),
+    "the extension's worker",
+  );
 }
 
 /**
  * Starts a browser as its user has it, with the extension loaded. With `isSteered`, Puppeteer plays the user.
- * `family` is chrome or firefox.
  */
-export async function startUsersBrowser(user, family, options = {}) {
+export async function startUsersBrowser(user: User, family: Family, options: Options = {}) {
   const isFirefox = family === "firefox";
   const {
     name = family,
@@ -134,8 +174,11 @@ export async function startUsersBrowser(user, family, options = {}) {
   };
   const child = spawn(command, [...args, url], { env, detached: true, stdio: ["ignore", "ignore", "pipe"] });
   const exited = once(child, "exit");
-  const endpoint = new Promise((resolve) =>
-    child.stderr.on("data", (chunk) => /ws:\/\/\S+/.test(chunk) && resolve(/ws:\/\/\S+/.exec(chunk)[0])),
+  const endpoint = new Promise<string>((resolve) =>
+    child.stderr.on("data", (chunk) => {
+      const [address] = /ws:\/\/\S+/.exec(chunk) ?? [];
+      if (address) resolve(address);
+    }),
   );
   await once(child, "spawn");
   const connect = async () =>
@@ -145,39 +188,41 @@ export async function startUsersBrowser(user, family, options = {}) {
       protocol: isFirefox ? "webDriverBiDi" : "cdp",
       // A debugger on the worker would keep it from ever sleeping.
       targetFilter: (target) => target.type() !== "service_worker",
-      ...(isFirefox && { capabilities: { alwaysMatch: { unhandledPromptBehavior: "ignore" } } }),
+      ...(isFirefox && { capabilities: { alwaysMatch: { unhandledPromptBehavior: { default: "ignore" } } } }),
     });
   const hands = isSteered ? await connect() : undefined;
+  const steered = () => present(hands, "Puppeteer, which needs isSteered");
   return {
     hands,
     /** Waits until the hub has this browser, which a cold start may take a while for. */
-    async connected(label = family) {
-      let reply;
-      for (let tries = 0; tries < 4 && reply?.status !== 0; tries++)
-        reply = await user.cli(["open", "--browser", label, "--as", "waiting"]);
-      if (reply.status !== 0) throw new Error(reply.stderr);
+    async connected(label: string = family) {
+      for (let tries = 1; ; tries++) {
+        const { status, stderr } = await user.cli(["open", "--browser", label, "--as", "waiting"]);
+        if (status === 0) return;
+        if (tries === 4) throw new Error(stderr);
+      }
     },
     downloads,
     /** The panel as a page, in a window of its own. */
     async openPanel() {
-      const page = await hands.newPage({ type: "window" });
+      const page = await steered().newPage({ type: "window" });
       const url = isFirefox
         ? `moz-extension://${FIREFOX_UUID}`
-        : await eventually(() => workerOf(hands).then(({ url }) => url.replace("/background.js", "")));
+        : await eventually(() => workerOf(steered()).then(({ url }) => url.replace("/background.js", "")));
       // Firefox reports no load of an extension's page.
       page.goto(`${url}/panel.html`).catch(() => {});
-      await eventually(() => page.$eval("#doing", (doing) => doing.firstChild.data));
+      await eventually(() => page.$eval("#doing", (doing) => doing.hasChildNodes()).then(assert));
       return page;
     },
     /** Ends the background script, as the browser does when it thinks it idle. */
     async endWorker() {
-      const session = await hands.target().createCDPSession();
-      await session.send("Target.closeTarget", { targetId: (await workerOf(hands)).targetId });
+      const session = await steered().target().createCDPSession();
+      await session.send("Target.closeTarget", { targetId: (await workerOf(steered())).targetId });
     },
-    async stop(signal = "SIGKILL") {
+    async stop(signal: NodeJS.Signals = "SIGKILL") {
       await hands?.disconnect().catch(() => {});
-      if (child.exitCode === null && child.signalCode === null)
-        process.kill(signal === "SIGKILL" ? -child.pid : child.pid, signal);
+      const pid = present(child.pid, "the browser's process");
+      if (child.exitCode === null && child.signalCode === null) process.kill(signal === "SIGKILL" ? -pid : pid, signal);
       await exited;
     },
   };

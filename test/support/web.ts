@@ -1,24 +1,39 @@
 import { afterAll, beforeAll, beforeEach, inject } from "vitest";
-import { createUser } from "./handeye.ts";
-import { startSite } from "./site.ts";
-import { pair, startUsersBrowser } from "./users-browser.ts";
+import { type Agent, type Arguments, createUser, type Env, type Reply } from "./handeye.ts";
+import { type Site, startSite } from "./site.ts";
+import { type Family, pair, startUsersBrowser } from "./users-browser.ts";
+
+declare module "vitest" {
+  interface ProvidedContext {
+    extension?: Family;
+  }
+}
+
+export interface Web extends Awaited<ReturnType<typeof startAgent>> {
+  site: Site;
+  reports: Site["reports"];
+  show(html: string): Promise<Reply>;
+}
+
+/** An element's number or description. */
+type On = string | number;
 
 /** The family whose extension carries this run of the suite. Without one, Handeye launches its own browser. */
 const family = inject("extension");
 
 /** Takes out the two remarks that tell the transports apart. test/extension checks those. */
-const neutral = (reply) => ({
+const neutral = (reply: Reply): Reply => ({
   ...reply,
   text: reply.text.replace(/^(\[t\d+\] tab .*) in \w+#\d+/gm, "$1").replace(/\nnote: input is synthetic.*/g, ""),
 });
 
-function throughExtension(agent) {
-  const call = (...request) => agent.call(...request).then(neutral);
+function throughExtension(agent: Agent): Pick<Agent, "call" | "act" | "open"> {
+  const call: Agent["call"] = (...request) => agent.call(...request).then(neutral);
   return { call, act: (...steps) => call("act", { steps }), open: (url) => call("open", { url }) };
 }
 
 /** A user with a real MCP client, and a real browser behind it. */
-export async function startAgent(env) {
+export async function startAgent(env?: Env) {
   const user = createUser({ ...env, ...(family && { HANDEYE_EXTENSION: family }) });
   if (family) {
     await pair(user);
@@ -38,14 +53,15 @@ export async function startAgent(env) {
 }
 
 /** Gives a test file such an agent, and one site. */
-export function useWeb(env) {
-  const web = {};
+export function useWeb(env?: Env) {
+  // It is filled in before the first test.
+  const web = {} as Web;
   beforeAll(async () => {
     const site = await startSite();
     Object.assign(web, await startAgent(env), {
       site,
       reports: site.reports,
-      show: (html) => web.open(site.page(html)),
+      show: (html: string) => web.open(site.page(html)),
     });
   });
   beforeEach(() => web.site.forget());
@@ -56,7 +72,7 @@ export function useWeb(env) {
   return web;
 }
 
-export const click = (on, more) => ({ do: "click", on, ...more });
-export const type = (on, text, more) => ({ do: "type", on, text, ...more });
-export const press = (text, on) => ({ do: "press", text, on });
-export const select = (on, text) => ({ do: "select", on, text });
+export const click = (on: On, more?: Arguments) => ({ do: "click", on, ...more });
+export const type = (on: On | undefined, text: string, more?: Arguments) => ({ do: "type", on, text, ...more });
+export const press = (text: string, on?: On) => ({ do: "press", text, on });
+export const select = (on: On, text: string) => ({ do: "select", on, text });

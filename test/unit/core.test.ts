@@ -8,6 +8,7 @@ import { Redactor } from "../../src/core/redaction.ts";
 import { findText } from "../../src/core/search.ts";
 import { quote } from "../../src/core/text.ts";
 import { paginate, splitLongTexts } from "../../src/engine/paging.ts";
+import { present } from "../support/present.ts";
 
 const SEEDED = { seed: 1, numRuns: 300 };
 const anyText = fc.oneof(
@@ -30,7 +31,7 @@ test("applying a delta to one look gives the lines of the next", () => {
     .map((lines) => lines.map(({ id, word }) => ({ id, text: id === undefined ? word : `[${id}] ${word}` })));
   const property = fc.property(look, look, (before, after) => {
     const lines = before.map(({ text }) => text);
-    const delta = deltaBetween(before, after).map((entry) => [entry[0], entry.slice(2)]);
+    const delta = present(deltaBetween(before, after), "a delta").map((entry) => [entry[0], entry.slice(2)] as const);
     for (const [sign, text] of delta) if (sign === "-") lines.splice(lines.indexOf(text), 1);
     for (const [sign, text] of delta)
       if (sign === "~") lines[lines.findIndex((old) => old.startsWith(text.slice(0, 3)))] = text;
@@ -51,7 +52,7 @@ test("splitting and paging lose no text", () => {
 });
 
 describe("an item is the same", () => {
-  const item = (texts, anchors, recordId) => ({ texts, anchors, recordId });
+  const item = (texts: string[], anchors: string[], recordId?: string) => ({ texts, anchors, recordId });
   test.each([
     [
       "when only amounts change",
@@ -104,12 +105,12 @@ test.each([
 });
 
 test("no time is left once a race has been lost to the deadline", async () => {
-  const left = new Set();
+  const left = new Set<number>();
   for (let round = 0; round < 200; round++) {
     const progress = new Progress(new AbortController().signal, 3);
     // A busy loop runs its timers at the first moment that it may.
     const busy = (async () => {
-      while (progress.remainingMs > 0) await new Promise(setImmediate);
+      while (progress.remainingMs > 0) await new Promise((resolve) => setImmediate(resolve));
     })();
     await progress.race(new Promise(() => {}), "late").catch(() => left.add(progress.remainingMs));
     await busy;

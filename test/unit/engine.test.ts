@@ -3,21 +3,26 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { DeliveryUnknown } from "../../src/core/errors.ts";
+import type { UiNode } from "../../src/core/node.ts";
+import type { Identity, Provider, Surface } from "../../src/core/surface.ts";
 import { Engine } from "../../src/engine/engine.ts";
+import { readSettings } from "../../src/hub/settings.ts";
 import { Runner } from "../../src/tools/runner.ts";
 
 /** A surface with no browser, URL, pixels or change signal: the least that the engine may rely on. */
 function lampWindow() {
   const lamp = { isOn: false, clicks: 0, losesInput: false };
-  const nodes = () => [
+  const nodes = (): UiNode[] => [
     { key: "switch", role: "switch", name: "Lamp", actionable: true, states: lamp.isOn ? ["checked"] : undefined },
     { role: "text", name: lamp.isOn ? "Bright" : "Dark" },
   ];
-  const identity = { kind: "window", title: "Lamp" };
-  const surface = {
+  const identity: Identity = { kind: "window", title: "Lamp" };
+  const surface: Surface = {
+    ended: undefined,
     describe: () => identity,
     observe: async () => ({ ...identity, document: "only", nodes: nodes(), omissions: [] }),
     reveal: async () => nodes()[0],
+    close: async () => undefined,
     takeNotes: () => [],
     async perform() {
       lamp.clicks++;
@@ -26,12 +31,18 @@ function lampWindow() {
       return { channel: "tree", effects: [{ kind: "state" }], node: nodes()[0], pending: [] };
     },
   };
-  const candidates = async () => [{ handle: "lamp", identity, bind: async () => surface, release: async () => {} }];
-  const runner = new Runner(new Engine([{ kind: "window", candidates }]).addClient(), () => {});
+  const provider: Provider = {
+    kind: "window",
+    candidates: async () => [{ handle: "lamp", identity, bind: async () => surface, release: async () => {} }],
+    channels: async () => [],
+    dispose: async () => {},
+  };
+  const runner = new Runner(new Engine([provider]).addClient(), () => {});
   const home = path.join(tmpdir(), `handeye-none-${randomUUID()}`);
+  const settings = readSettings({ HANDEYE_HOME: home, HANDEYE_TIMEOUT_MS: "500", HANDEYE_DESKTOP: "windows" }, home);
   const deaf = { onProgress() {}, onStep() {}, onBrowser() {}, onEnd() {} };
-  const call = async (tool, args) =>
-    (await runner.call({ tool, args, settings: { timeoutMs: 500, home } }, new AbortController(), deaf)).text;
+  const call = async (tool: string, args?: unknown) =>
+    (await runner.call({ tool, args, settings }, new AbortController(), deaf)).text;
   return { lamp, call };
 }
 

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { fitsHosts, parseHostPattern } from "../../src/core/hosts.ts";
 import { Redactor } from "../../src/core/redaction.ts";
 import { quote } from "../../src/core/text.ts";
+import { present } from "../support/present.ts";
 
 test.each([
   ["Example.COM", "https://example.com/", true],
@@ -17,7 +18,7 @@ test.each([
   ["bücher.test", "http://xn--bcher-kva.test/", true],
   ["[::1]", "http://[0:0:0:0:0:0:0:1]:80/", true],
 ])("the pattern %s, for %s: %s", (pattern, url, fits) => {
-  expect(fitsHosts(new URL(url), [parseHostPattern(pattern)])).toBe(fits);
+  expect(fitsHosts(new URL(url), [present(parseHostPattern(pattern), "a pattern")])).toBe(fits);
 });
 
 test.each(["", "*", "a b", "example.com/path", "user@example.com", "a.*.com", "example.com:99999"])(
@@ -32,13 +33,24 @@ test("a secret is masked as itself, in a URL and in JSON, wherever it stands in 
     .string({ unit: "grapheme-composite", minLength: 1, maxLength: 20 })
     .map((middle) => `k3y${middle}z9Q`);
   fc.assert(
-    fc.property(secrets, fc.constantFrom(String, encodeURIComponent, JSON.stringify), (secret, encode) => {
-      const redactor = new Redactor();
-      redactor.add(secret, "{{KEY}}");
-      const line = redactor.inLines(`[4] button ${quote(`before ${encode(secret)} after`)}`);
-      expect(line).toMatch(/^\[4\] button "before (\\")?\{\{KEY\}\}(\\")? after"$/);
-    }),
-    { seed: 1, numRuns: 500, examples: [..."\t\n\u00a0\u3000"].map((space) => [`k3y${space}z9Q`, encodeURIComponent]) },
+    fc.property(
+      secrets,
+      fc.constantFrom<(text: string) => string>(String, encodeURIComponent, JSON.stringify),
+      (secret, encode) => {
+        const redactor = new Redactor();
+        redactor.add(secret, "{{KEY}}");
+        const line = redactor.inLines(`[4] button ${quote(`before ${encode(secret)} after`)}`);
+        expect(line).toMatch(/^\[4\] button "before (\\")?\{\{KEY\}\}(\\")? after"$/);
+      },
+    ),
+    {
+      seed: 1,
+      numRuns: 500,
+      examples: [..."\t\n\u00a0\u3000"].map((space): [string, (text: string) => string] => [
+        `k3y${space}z9Q`,
+        encodeURIComponent,
+      ]),
+    },
   );
 });
 

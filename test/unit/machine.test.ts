@@ -13,7 +13,10 @@ test("the log is bounded, and keeps the newest entries", () => {
   const files = readdirSync(path.join(home, "logs")).map((name) => path.join(home, "logs", name));
   expect(files).toHaveLength(2);
   for (const file of files) expect(statSync(file).size).toBeLessThanOrEqual(LOG_LIMIT_BYTES);
-  expect(JSON.parse(readFileSync(files[0], "utf8").trim().split("\n").at(-1)).count).toBe(5000);
+  const lines = readFileSync(path.join(home, "logs", "hub.jsonl"), "utf8")
+    .trim()
+    .split("\n");
+  expect(JSON.parse(lines.at(-1) ?? "")).toMatchObject({ count: 5000 });
   rmSync(home, { recursive: true });
 });
 

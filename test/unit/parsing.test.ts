@@ -2,6 +2,8 @@ import fc from "fast-check";
 import { parse as parseJsonc } from "jsonc-parser";
 import * as toml from "smol-toml";
 import { expect, test } from "vitest";
+import type { ClientConfig } from "../../src/cli/setup/clients.ts";
+import type { Json } from "../../src/cli/setup/editor.ts";
 import { register, unregister } from "../../src/cli/setup/merge.ts";
 import { UsageError } from "../../src/core/errors.ts";
 import { parseChord } from "../../src/core/keys.ts";
@@ -9,17 +11,21 @@ import { isReformatted } from "../../src/core/reformatting.ts";
 import { VERBS } from "../../src/core/step.ts";
 import { stepsSchema } from "../../src/engine/step-schema.ts";
 import { validateSteps } from "../../src/engine/validate.ts";
+import { present } from "../support/present.ts";
 
-const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 500 });
+function holds<Values extends [unknown, ...unknown[]]>(...parts: Parameters<typeof fc.property<Values>>) {
+  fc.assert(fc.property<Values>(...parts), { seed: 1, numRuns: 500 });
+}
+
 const anyText = fc.string({ unit: "binary" });
 
 /** Gives nothing where the input is refused, which must be by one line that names the fault. */
-function unlessRefused(parse) {
+function unlessRefused<Parsed>(parse: () => Parsed): { parsed: Parsed } | undefined {
   try {
-    return parse() ?? true;
+    return { parsed: parse() };
   } catch (error) {
     expect(error).toBeInstanceOf(UsageError);
-    expect(error.message).not.toMatch(/[\r\n]/);
+    expect(String(error)).not.toMatch(/[\r\n]/);
     return undefined;
   }
 }
@@ -36,7 +42,7 @@ test("a chord reads the same in any spelling, case and spacing", () => {
 test("any text is one key, or is refused", () => {
   const piece = fc.oneof(anyText, fc.constantFrom("+", "Alt", "Enter", " ", "constructor"));
   holds(fc.array(piece, { maxLength: 4 }), (pieces) => {
-    const { key = "x" } = unlessRefused(() => parseChord(pieces.join(""))) ?? {};
+    const { key = "x" } = unlessRefused(() => parseChord(pieces.join("")))?.parsed ?? {};
     expect([...key].length === 1 || /^[A-Z]\w+$/.test(key)).toBe(true);
   });
 });
@@ -48,10 +54,10 @@ test("a step that is taken has what its verb needs, and any other is refused", (
   let taken = 0;
   holds(fc.constantFrom(...VERBS), fc.record(fields), some, (verb, all, names) => {
     const { data: steps } = stepsSchema.safeParse([
-      { do: verb, ...Object.fromEntries(names.map((name) => [name, all[name]])) },
+      { do: verb, ...Object.fromEntries(Object.entries(all).filter(([name]) => names.includes(name))) },
     ]);
     if (!steps || !unlessRefused(() => validateSteps(steps))) return;
-    const [{ on, x, y, text: given, to }] = steps;
+    const { on, x, y, text: given, to } = present(steps[0], "the step");
     taken++;
     expect(x === undefined).toBe(y === undefined);
     if (/click|hover|drag|check|select|upload|call/.test(verb))
@@ -66,18 +72,19 @@ const name = fc.oneof(fc.stringMatching(/^[a-z][\w. -]{0,8}$/), fc.constantFrom(
 const value = fc.oneof(fc.string({ unit: "grapheme" }), fc.integer(), fc.boolean(), fc.array(fc.string()));
 const table = fc.dictionary(name, value, { maxKeys: 3, noNullPrototype: true });
 
-test.each([
+test.each<[string, (content: Json, comment: string) => string, (text: string) => unknown]>([
   ["a.json", (content, comment) => `// ${comment}\n${JSON.stringify(content, null, "\t")}`, parseJsonc],
   ["b.json", (content, comment) => `${JSON.stringify(content)} // ${comment}`, parseJsonc],
   ["c.toml", (content, comment) => `# ${comment}\n${toml.stringify(content)}`, toml.parse],
 ])("registering in %s keeps all else, is the same when repeated, and can be undone", (file, write, parse) => {
-  const config = {
+  const config: ClientConfig = {
+    client: "Test",
     file,
     serversAt: () => ["servers"],
     entry: ({ command, args }) => ({ command, args }),
     envField: "env",
   };
-  const read = (text) => JSON.parse(JSON.stringify(parse(text)));
+  const read = (text: string): unknown => JSON.parse(JSON.stringify(parse(text)));
   const others = fc.dictionary(name, table, { minKeys: 1, maxKeys: 3, noNullPrototype: true });
   holds(
     table,

@@ -35,7 +35,7 @@ test.each([
   [{ name: "Book", context: "09:30 to Bern" }, "Book the next train", true],
   [{ name: "Book", context: "09:30 to Bern" }, "Book the 09:30 train", false],
 ])("%j for the goal %j is stale a day later: %s", (step, goal, isStale) => {
-  expect(hasGoneStale({ ...step, day: "Friday" }, goal, "Saturday")).toBe(isStale);
+  expect(hasGoneStale({ ...step, operation: "CLICK", screen: "", day: "Friday" }, goal, "Saturday")).toBe(isStale);
 });
 
 test.each([
