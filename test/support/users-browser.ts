@@ -182,13 +182,14 @@ export async function startUsersBrowser(user: User, family: Family, options: Opt
   );
   await once(child, "spawn");
   const connect = async () =>
+    // @ts-expect-error: WebDriver takes one word for all kinds of prompt, and Puppeteer's type has only the object.
     (await import("puppeteer-core")).connect({
       defaultViewport: null,
       browserWSEndpoint: `${await endpoint}${isFirefox ? "/session" : ""}`,
       protocol: isFirefox ? "webDriverBiDi" : "cdp",
       // A debugger on the worker would keep it from ever sleeping.
       targetFilter: (target) => target.type() !== "service_worker",
-      ...(isFirefox && { capabilities: { alwaysMatch: { unhandledPromptBehavior: { default: "ignore" } } } }),
+      ...(isFirefox && { capabilities: { alwaysMatch: { unhandledPromptBehavior: "ignore" } } }),
     });
   const hands = isSteered ? await connect() : undefined;
   const steered = () => present(hands, "Puppeteer, which needs isSteered");
