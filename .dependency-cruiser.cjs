@@ -28,7 +28,7 @@ const MAY_IMPORT = {
     "servers",
     "surfaces/extension/pairing",
     "files",
-    "engine/(secrets|secret-store)",
+    "engine/(secrets|secret-store|allowed-apps)",
     "pilot/memory/store",
     "sight/ocr/folders",
     "hub/(connection|protocol|settings|login-session)",

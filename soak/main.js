@@ -23,7 +23,7 @@ const STEPS_AFTER_LAST_KILL = 300;
 const ledger = new Ledger();
 const [site, desktop] = [await startSite(), await startDesktop()];
 const mark = `soak-${process.pid}`;
-const user = createUser({ ...desktop.env, HANDEYE_HEADLESS: "1", SOAK: mark });
+const user = createUser({ ...desktop.env, HANDEYE_HEADLESS: "1", HANDEYE_DESKTOP: "windows", SOAK: mark });
 const { home } = user;
 
 const workbench = fileURLToPath(new URL("../test/support/workbench.py", import.meta.url));

@@ -21,6 +21,7 @@ export async function onDesktop(size, work) {
   const desktop = await startDesktop({ size });
   const user = createUser(desktop.env);
   try {
+    await user.cli(["allow", "--all"]);
     const agent = await user.mcp();
     const call = async (tool, args) => {
       const reply = await agent.call(tool, args);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { stopHub } from "../hub/connection.ts";
+import { addAllowCommand } from "./allow.ts";
 import { addExtensionCommands } from "./extension.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { addMemoryCommands } from "./memory.ts";
@@ -15,12 +16,14 @@ export function addCommands(program: Command): void {
   program.commandsGroup("Running Handeye:");
   addMcpCommand(program);
   addTokenCommands(program);
+  addAllowCommand(program);
   program
     .command("setup")
     .description(
       "Register Handeye with the MCP clients on this machine, write the browser extension, and install PP-OCR",
     )
     .option("--dry-run", "say what would change, and change nothing")
+    .option("--allow-all", "let agents use every application but terminals, without asking first")
     .option("--no-ocr", "do not install PP-OCR")
     .option("--ocr-language <code...>", "add languages to the built-in OCR, such as deu or jpn")
     .option("--remove", "take Handeye out of those clients, and delete the extension and its pairing")

@@ -1,5 +1,6 @@
 /** What a web page offers to a script, beyond what the tools need of it. */
 
+import type { ClipboardContent } from "./clipboard.ts";
 import type { Download } from "./download.ts";
 import type { Point, Rect } from "./geometry.ts";
 import type { UiNode } from "./node.ts";
@@ -85,10 +86,8 @@ export interface Scripting {
 
 /** What a desktop has that belongs to no window. */
 export interface Devices {
-  readClipboard(progress: Progress): Promise<string>;
+  readClipboard(progress: Progress): Promise<ClipboardContent>;
   writeClipboard(text: string, progress: Progress): Promise<void>;
-  /** It holds a picture and no text. */
-  clipboardIsPicture(progress: Progress): Promise<boolean>;
   /** Lets go of every key and button that we hold. */
   release(progress: Progress): Promise<void>;
 }

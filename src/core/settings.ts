@@ -26,7 +26,7 @@ export interface Settings {
   roots?: string[];
   /** Host patterns. Unset means every host. */
   allowHosts?: string[];
-  desktop: "off" | "windows" | "full";
+  desktop: "off" | "ask" | "windows" | "full";
   /** A folder with the user's own PP-OCR weights. */
   ocrModels?: string;
   /** The discovery file that the user has named for OpenWork. */

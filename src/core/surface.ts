@@ -1,3 +1,4 @@
+import type { ClipboardGuard, OwnCopy } from "./clipboard.ts";
 import type { DeclaredAction } from "./declared.ts";
 import type { Download } from "./download.ts";
 import type { Point, Rect } from "./geometry.ts";
@@ -159,6 +160,10 @@ export interface Receipt {
   later?: LateAnswer;
   /** It arrived, but at the wrong end, such as an HTTP error page. */
   mishap?: string;
+  /** The application has not answered since the input, so nothing could be observed. */
+  isUnanswered?: boolean;
+  /** What the action has put on the clipboard. */
+  copied?: OwnCopy;
   /** What became of the text of an earlier step, whose field this one has left. */
   spoilt?: string;
   /** What the caller should know of the way that the input took. */
@@ -222,7 +227,7 @@ export interface Surface {
   observe(scope: Scope, progress: Progress): Promise<Observation>;
   /** Brings an element into view and reads it afresh. Gives nothing when it is gone. */
   reveal(key: string, progress: Progress): Promise<UiNode | undefined>;
-  perform(action: Action, progress: Progress): Promise<Receipt>;
+  perform(action: Action, progress: Progress, guard?: ClipboardGuard): Promise<Receipt>;
   /** Events since the last call that the user should hear of, such as an alert. */
   takeNotes(): string[];
   /** Gives a note where it is only let go of. With `isLeaving`, nobody has asked for it: its client has gone. */
@@ -254,6 +259,8 @@ export interface Owner {
   welcome(surface: Surface): string;
   /** The id under which a candidate is listed. */
   idOf(candidate: Candidate): string;
+  /** Whether this client may see it, and so its title. */
+  isAllowed(candidate: Candidate): boolean;
   onEnded(): void;
 }
 
@@ -270,11 +277,17 @@ export interface AppFacts {
   actionCount?: number;
 }
 
+/** What the user's consent to a window goes by. */
+export interface Guarded {
+  identity: Identity;
+  /** The names of its application, the one to show first. Unset for a window of Handeye's own. */
+  appNames?(): string[];
+}
+
 /** A surface that exists already and that a client may take. */
-export interface Candidate {
+export interface Candidate extends Guarded {
   /** The same for the same surface, from one listing to the next. */
   handle: string;
-  identity: Identity;
   /** It does not answer, as a tab that its browser has put to sleep. */
   isAsleep?: boolean;
   app?: AppFacts;
@@ -311,8 +324,13 @@ export interface Provider {
   create?(owner: Owner, progress: Progress): Promise<Surface>;
   /** Calls a tool, and gives its view once that is ready. */
   render?(request: ViewRequest, owner: Owner, progress: Progress): Promise<Rendering & { surface: Surface }>;
-  /** Starts an installed application by its name, and gives its window. */
-  launch?(name: string, settings: Settings, progress: Progress): Promise<Candidate>;
+  /** Starts an installed application by its name, once `consent` has passed it, and gives its window. */
+  launch?(
+    name: string,
+    settings: Settings,
+    progress: Progress,
+    consent: (app: Guarded) => Promise<void>,
+  ): Promise<Candidate>;
   /** Shows a page in a window of its own, to be tested on. */
   showSample?(
     html: string,

@@ -1,3 +1,4 @@
+import { isPasteKey } from "../core/clipboard.ts";
 import { HandeyeError } from "../core/errors.ts";
 import type { Point } from "../core/geometry.ts";
 import { isSameItem } from "../core/item.ts";
@@ -10,6 +11,7 @@ import type { Step, StepResult } from "../core/step.ts";
 import type { Action, Effect, EffectKind, Place, Receipt } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import type { Call } from "./client.ts";
+import { checkPaste, mayUseUsersClipboard } from "./clipboard.ts";
 import type { Purpose } from "./description.ts";
 import { checkDesktopInput } from "./desktop-policy.ts";
 import type { Meaning } from "./ids.ts";
@@ -118,7 +120,11 @@ export class Attempt {
   async perform(action: Action): Promise<Receipt> {
     if (!LEAVING_VERBS.has(action.do)) this.target.checkAllowed();
     checkDesktopInput(this.target.surface.describe(), action, this.settings);
-    const receipt = await this.target.surface.perform(this.target.pixels.translate(action), this.progress);
+    const { client } = this.call;
+    if (action.do === "press" && isPasteKey(action.chord)) await checkPaste(this.target, this.call);
+    const guard = mayUseUsersClipboard(this.call) ? undefined : { own: client.ownCopy };
+    const receipt = await this.target.surface.perform(this.target.pixels.translate(action), this.progress, guard);
+    client.ownCopy = receipt.copied ?? client.ownCopy;
     this.hasDelivered = true;
     this.channel = receipt.channel;
     if (receipt.caveat) this.notes.push(receipt.caveat);

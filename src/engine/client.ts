@@ -1,4 +1,6 @@
+import type { OwnCopy } from "../core/clipboard.ts";
 import { HandeyeError, unlessCancelled } from "../core/errors.ts";
+import type { Family } from "../core/extension.ts";
 import { parseJson } from "../core/json.ts";
 import { Progress } from "../core/progress.ts";
 import { fold } from "../core/search.ts";
@@ -16,6 +18,7 @@ import {
 import { quote } from "../core/text.ts";
 import type { Rendering, ViewRequest } from "../core/views.ts";
 import { checkUrl } from "./addresses.ts";
+import { type AskUser, isAllowed, obtainConsent, withoutTitle } from "./consent.ts";
 import { Secrets } from "./secrets.ts";
 import type { Sight } from "./sight.ts";
 import { type Grant, headerOf, Target } from "./target.ts";
@@ -47,6 +50,11 @@ export interface Call {
   trace?(entry: TraceEntry): void;
   /** Hears that the call works in one of the user's own browsers. */
   onBrowser?(name: string): void;
+  /** Hears that the call works in a browser's window or, with no family, on the whole screen. */
+  onBrowserWindow?(family?: Family): void;
+  askUser?: AskUser;
+  /** The user has written the macro that is running. */
+  isUsersMacro?: boolean;
 }
 
 export interface Listed {
@@ -55,6 +63,10 @@ export interface Listed {
   /** Set unless the client holds it. */
   candidate?: Candidate;
   app?: AppFacts;
+  /** The client may not see it, so `identity` has no title. */
+  isWithheld?: boolean;
+  /** Never shown. */
+  withheldTitle?: string;
 }
 
 /** One agent or shell, with its own targets. No other client can see or touch them. */
@@ -62,6 +74,7 @@ export class Client {
   current?: Target;
   /** The label that it has chosen with `open`, or null for Handeye's own browser. */
   browser?: string | null;
+  ownCopy?: OwnCopy;
   readonly secrets = new Secrets();
   readonly trace = new Trace();
   /** For each macro file, the version that this client last read or wrote. */
@@ -131,13 +144,18 @@ export class Client {
       identity: candidate.identity,
       app: candidate.app,
       candidate,
+      appNames: candidate.appNames,
     }));
-    const held = this.targets.map(({ id, surface }) => {
+    const held = this.targets.map(({ id, surface, taken }) => {
       const identity = surface.describe();
       const app = offered.find((other) => other.id === id)?.app;
-      return { id, identity, app: app ?? (identity.kind === "app" ? GONE_APP : undefined) };
+      return { id, identity, app: app ?? (identity.kind === "app" ? GONE_APP : undefined), appNames: taken?.appNames };
     });
-    return [...held, ...offered.filter(({ id }) => !held.some((target) => target.id === id))];
+    return [...held, ...offered.filter(({ id }) => !held.some((target) => target.id === id))].map((entry) =>
+      isAllowed(entry, settings)
+        ? entry
+        : { ...entry, identity: withoutTitle(entry.identity), isWithheld: true, withheldTitle: entry.identity.title },
+    );
   }
 
   /** The target with this id or title; with none given, the current one. */
@@ -151,17 +169,23 @@ export class Client {
     if (resumed) return resumed;
     const ending = own ? own.surface.ended : this.endings.get(id ?? "");
     if (ending) throw new HandeyeError(`[${own?.id ?? id}] ${ending}. ${this.nextMove()}`);
-    if (own) return own;
+    if (own) return obtainConsent(own.guarded, call).then(() => own);
     if (id === undefined) throw new HandeyeError(`There is no current target. ${this.nextMove()}`);
 
     // A tab has one holder, and a window may have several.
-    const chosen = pick(await this.list(call), id);
+    const listed = await this.list(call);
+    const chosen = pick(listed, id);
     if (!chosen && this.shared.isHeld(id))
       throw new HandeyeError(`[${id}] belongs to another client. ${this.nextMove()}`);
     if (!chosen) {
       const apps = await this.providers.find(({ kind }) => kind === "app")?.channels(call.settings, call.progress);
       const refusals = (apps ?? []).map(({ ready, detail }) => (ready ? "" : `\nnote: ${detail}`)).join("");
-      throw new HandeyeError(`No target has the id or title ${quote(id, 80)}. ${this.nextMove()}${refusals}`);
+      const withheld = listed.some(({ isWithheld, identity }) => isWithheld && !identity.isShell)
+        ? "\nnote: windows of applications that the user has not allowed are listed without titles; open one by its id"
+        : "";
+      throw new HandeyeError(
+        `No target has the id or title ${quote(id, 80)}. ${this.nextMove()}${refusals}${withheld}`,
+      );
     }
     return chosen.candidate ? this.take(chosen.candidate, call) : this.find(chosen.id, call);
   }
@@ -181,10 +205,15 @@ export class Client {
   async launch(name: string, call: Call): Promise<Target> {
     const provider = this.providers.find((candidate) => candidate.launch);
     if (!provider?.launch) throw new HandeyeError("No application can be started here.");
-    return this.take(await provider.launch(name, call.settings, call.progress), call);
+    return this.take(
+      await provider.launch(name, call.settings, call.progress, (app) => obtainConsent(app, call)),
+      call,
+    );
   }
 
-  async take(candidate: Candidate, { settings, progress }: Call): Promise<Target> {
+  async take(candidate: Candidate, call: Call): Promise<Target> {
+    const { settings, progress } = call;
+    await obtainConsent(candidate, call);
     const id = this.shared.idOf(candidate);
     const own = this.targets.find((target) => target.id === id);
     if (own) return own;
@@ -268,9 +297,14 @@ export class Client {
       redact: (text) => this.secrets.redactor.inText(text),
       welcome: (surface) => this.hold(this.shared.newId(surface.describe().kind), surface, grant).id,
       idOf: (candidate) => this.shared.idOf(candidate),
+      isAllowed: (candidate) => isAllowed(candidate, grant.settings),
       onEnded: () => this.shared.onTargetEnded(),
     };
   }
+}
+
+export function listedAs({ id, identity, isWithheld }: Listed): string {
+  return isWithheld && !identity.title ? `[${id}] window of ${quote(identity.app ?? "", 60)}` : headerOf(id, identity);
 }
 
 /** By an id, by a title or a part of it, or as listed: `window "Notes"`. */
@@ -281,7 +315,8 @@ function pick(all: Listed[], given: string): Listed | undefined {
   const tests: ((entry: Listed) => boolean)[] = /^[twav]\d+$/.test(wanted)
     ? [({ id }) => id === wanted]
     : [
-        ({ identity }) => fold(identity.title) === fold(wanted),
+        // A part of a withheld title fits nothing, or the title could be guessed letter by letter.
+        ({ identity, withheldTitle }) => fold(withheldTitle ?? identity.title) === fold(wanted),
         ({ identity }) => fold(identity.title).includes(fold(wanted)),
         ({ identity }) => fold(identity.app ?? "") === fold(wanted),
       ];
@@ -293,6 +328,6 @@ function pick(all: Listed[], given: string): Listed | undefined {
   const tabs = matches.filter(({ identity, candidate }) => identity.kind === "tab" && !candidate);
   if (matches.length < 2 || tabs.length === 1) return tabs[0] ?? matches[0];
   throw new HandeyeError(
-    `${quote(wanted, 80)} fits several targets. Give one's id:\n${matches.map(({ id, identity }) => headerOf(id, identity)).join("\n")}`,
+    `${quote(wanted, 80)} fits several targets. Give one's id:\n${matches.map(listedAs).join("\n")}`,
   );
 }

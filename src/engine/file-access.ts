@@ -7,7 +7,8 @@ import type { Settings } from "../core/settings.ts";
 import { quote } from "../core/text.ts";
 import { absolute, homeFolder } from "../files/home-folder.ts";
 
-const OWN_FILES = /^((secrets|servers|pairings|tokens|browsers)\.json|\.env|((view-)?profile|runs|apps|extension)$)/i;
+const OWN_FILES =
+  /^((secrets|servers|pairings|tokens|browsers|applications)\.json|\.env|((view-)?profile|runs|apps|extension)$)/i;
 
 export function downloadsFolder({ home }: Settings): string {
   return path.join(home, "downloads");

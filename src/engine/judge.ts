@@ -8,11 +8,14 @@ import type { Reading, Receipt } from "../core/surface.ts";
 import { plural, quote } from "../core/text.ts";
 
 const SHOWN = 200;
+const UNANSWERED =
+  "delivered: the application has not answered since, so it is busy or hangs; do not repeat the step, and use wait or take a snapshot";
 
 /** Effects that the delta or a note will show, so that the verdict needs no detail. */
 const VISIBLE = new Set(["content", "navigation", "dialog", "tab", "window", "download", "scroll"]);
 
-export function judgeEffects({ effects, mishap, doubts = [] }: Receipt): Judgement {
+export function judgeEffects({ effects, mishap, isUnanswered, doubts = [] }: Receipt): Judgement {
+  if (isUnanswered) return { verdict: "failed", detail: UNANSWERED };
   if (mishap) return { verdict: "no_match", detail: mishap };
   if (effects.length === 0) return { verdict: "no_change", detail: doubts.slice(0, 2).join("; ") || undefined };
   const isVisible = effects.some(({ kind }) => VISIBLE.has(kind)) && !effects.some(({ kind }) => kind === "closed");

@@ -3,10 +3,11 @@ import type { Line } from "../core/lines.ts";
 import type { UiNode } from "../core/node.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Settings } from "../core/settings.ts";
-import type { Candidate, Channel, Identity, Observation, Picture, Scope, Surface } from "../core/surface.ts";
+import type { Candidate, Channel, Guarded, Identity, Observation, Picture, Scope, Surface } from "../core/surface.ts";
 import { quote, showUrl } from "../core/text.ts";
 import { checkUrl } from "./addresses.ts";
 import { Answers } from "./calls/answers.ts";
+import { requireAllowed } from "./consent.ts";
 import { IdTable } from "./ids.ts";
 import { isPixelKey, PixelLayer } from "./pixel-layer.ts";
 import type { Secrets } from "./secrets.ts";
@@ -71,6 +72,10 @@ export class Target {
     return headerOf(this.id, this.surface.describe());
   }
 
+  get guarded(): Guarded {
+    return { identity: this.surface.describe(), appNames: this.taken?.appNames };
+  }
+
   /** Events since the last call that the user should hear of. Nobody reads the reply to a call that was cancelled. */
   takeNotes(progress?: Progress): string[] {
     return [...this.surface.takeNotes(), ...(progress?.signal.aborted ? [] : this.calls.takeNotes())];
@@ -98,6 +103,8 @@ export class Target {
   checkAllowed(): void {
     const { url } = this.surface.describe();
     if (url) checkUrl(url, this.grant.settings);
+    // A step may have opened a terminal in an editor's window.
+    requireAllowed(this.guarded, this.latestSettings);
   }
 
   async observe(scope: Scope, progress: Progress): Promise<Observation> {

@@ -1,16 +1,19 @@
 import { HandeyeError } from "../core/errors.ts";
 import { familyOf } from "../core/extension.ts";
 import type { Call } from "./client.ts";
+import { requireAllowed } from "./consent.ts";
 import type { Target } from "./target.ts";
 
 /** Throws unless this call may use the target, and shows the call to the user whose browser it is in. */
-export function admit({ id, surface }: Target, { settings, onBrowser }: Call): void {
-  const { browser, kind, app = "" } = surface.describe();
-  // STOP must hold for the browser's window too, or an agent could go on there, and switch itself on again.
-  const watched = browser ?? (kind === "window" ? familyOf(app) : undefined);
-  if (watched) onBrowser?.(watched);
+export function admit({ id, surface, guarded }: Target, { settings, onBrowser, onBrowserWindow }: Call): void {
+  const { browser, kind, app, isShell } = surface.describe();
+  if (browser) onBrowser?.(browser);
+  // STOP must hold for the browser's window and the whole screen too, or an agent could go on there, and switch itself on again.
+  const family = kind === "window" ? familyOf(app ?? "") : undefined;
+  if (family || (isShell && !app)) onBrowserWindow?.(family);
+  requireAllowed(guarded, settings);
   if (settings.desktop === "off" && kind === "window")
-    throw new HandeyeError(`[${id}] is a window, and HANDEYE_DESKTOP is off. Have the user set it to windows.`);
+    throw new HandeyeError(`[${id}] is a window, and HANDEYE_DESKTOP is off. Have the user remove that setting.`);
 }
 
 /** Runs `work` if this call's settings allow the target, with no other call on it meanwhile. */

@@ -23,6 +23,8 @@ export interface ConnectOptions extends PublicConnectOptions {
 export interface CallOptions extends PublicCallOptions {
   /** What the log calls this client. */
   caller?: string;
+  /** Asks whether agents may use an application. Gives nothing where the user has not chosen. */
+  askUser?(app: string): Promise<boolean | undefined>;
   answerWithinMs?: Request["answerWithinMs"];
   namedMacro?: Settings["namedMacro"];
   screenshot?: Settings["screenshot"];
@@ -50,7 +52,10 @@ export class HubConnection {
   private lastId = 0;
   private browser: Reply["browser"];
   private remark?: string;
-  private readonly waiting = new Map<number, { resolve(reply: Reply): void } & Pick<CallOptions, "onProgress">>();
+  private readonly waiting = new Map<
+    number,
+    { resolve(reply: Reply): void } & Pick<CallOptions, "onProgress" | "askUser">
+  >();
 
   constructor(private readonly options: ConnectOptions = {}) {}
 
@@ -58,16 +63,31 @@ export class HubConnection {
   call(
     tool: string,
     args: unknown = {},
-    { signal, caller = "library", answerWithinMs, onProgress, namedMacro, screenshot, mayReplace }: CallOptions = {},
+    {
+      signal,
+      caller = "library",
+      answerWithinMs,
+      onProgress,
+      askUser,
+      namedMacro,
+      screenshot,
+      mayReplace,
+    }: CallOptions = {},
   ): Promise<Reply> {
     const objection = objectionTo(args);
     if (objection) return Promise.resolve({ ...errorReply(objection), isUsageError: true });
     const write = (id: number, given: Settings): ToHub => {
       const { browser = given.browser } = this;
       const settings = { ...given, namedMacro, screenshot, mayReplace, browser: browser ?? undefined };
-      return { type: "call", id, caller, request: { tool, args, settings, answerWithinMs } };
+      return {
+        type: "call",
+        id,
+        caller,
+        request: { tool, args, settings, answerWithinMs },
+        canAsk: askUser !== undefined,
+      };
     };
-    return this.ask(write, { signal, onProgress }).then(({ browser = this.browser, ...reply }) => {
+    return this.ask(write, { signal, onProgress, askUser }).then(({ browser = this.browser, ...reply }) => {
       const { remark } = this;
       this.browser = browser;
       this.remark = undefined;
@@ -82,7 +102,7 @@ export class HubConnection {
 
   private async ask(
     write: (id: number, settings: Settings) => ToHub,
-    { signal, onProgress }: CallOptions,
+    { signal, onProgress, askUser }: CallOptions,
   ): Promise<Reply> {
     const { env = process.env, cwd = process.cwd() } = this.options;
     let socket: Socket;
@@ -104,7 +124,7 @@ export class HubConnection {
     const cancel = (): void => send(socket, { type: "cancel", id });
     signal?.addEventListener("abort", cancel);
     send(socket, write(id, settings));
-    return new Promise<Reply>((resolve) => this.waiting.set(id, { resolve, onProgress })).finally(() => {
+    return new Promise<Reply>((resolve) => this.waiting.set(id, { resolve, onProgress, askUser })).finally(() => {
       this.waiting.delete(id);
       signal?.removeEventListener("abort", cancel);
     });
@@ -155,10 +175,15 @@ export class HubConnection {
         if (message.type === "welcome") clearTimeout(timer);
         if (message.type === "reply") this.waiting.get(message.id)?.resolve(message.reply);
         else if (message.type === "progress") this.waiting.get(message.id)?.onProgress?.(message.line);
+        else if (message.type === "question") void this.answer(socket, message);
         else resolve(message);
       });
       send(socket, { type: "hello", build: BUILD, name: this.options.name });
     });
+  }
+
+  private async answer(socket: Socket, { id, app }: Extract<FromHub, { type: "question" }>): Promise<void> {
+    send(socket, { type: "answer", id, allowed: await this.waiting.get(id)?.askUser?.(app) });
   }
 
   private readonly onLost = (): void => {

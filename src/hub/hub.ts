@@ -28,6 +28,8 @@ interface Peer {
   runner?: Runner;
   isNamed?: boolean;
   calls: Map<number, { controller: AbortController; done: Promise<void> }>;
+  /** By call. One stays open after its call has answered with a run id. */
+  questions: Map<number, (allowed?: boolean) => void>;
 }
 
 /** Serves every client of one home from one engine. */
@@ -75,7 +77,7 @@ export class Hub {
   }
 
   accept(socket: Socket): void {
-    const peer: Peer = { socket, calls: new Map() };
+    const peer: Peer = { socket, calls: new Map(), questions: new Map() };
     this.peers.add(peer);
     receive<ToHub>(socket, (message) => this.handle(peer, message));
     socket.on("close", () => void this.part(peer));
@@ -95,6 +97,7 @@ export class Hub {
   private handle(peer: Peer, message: ToHub): void {
     if (message.type === "stop") void this.stop();
     else if (message.type === "cancel") peer.calls.get(message.id)?.controller.abort();
+    else if (message.type === "answer") peer.questions.get(message.id)?.(message.allowed);
     else if (this.isStopping) send(peer.socket, { type: "closing" });
     else if (message.type === "hello") this.greet(peer, message);
     else if (message.type === "keep") void this.keep(peer, message);
@@ -137,7 +140,7 @@ export class Hub {
   private async call(
     peer: Peer,
     runner: Runner,
-    { id, caller, request }: Extract<ToHub, { type: "call" }>,
+    { id, caller, request, canAsk }: Extract<ToHub, { type: "call" }>,
     controller: AbortController,
   ): Promise<void> {
     const started = performance.now();
@@ -146,7 +149,10 @@ export class Hub {
     const observer = this.workLog.observe(client.replace(/^mcp:|#\d+$/g, ""), tool, controller, (line) => {
       if (peer.calls.has(id)) send(peer.socket, { type: "progress", id, line });
     });
-    const reply = await runner.call(request, controller, observer);
+    const reply = await runner.call(request, controller, {
+      ...observer,
+      askUser: canAsk ? (app) => this.ask(peer, id, app) : undefined,
+    });
     peer.calls.delete(id);
     const entry = {
       client,
@@ -158,6 +164,15 @@ export class Hub {
     };
     this.log.write(entry);
     send(peer.socket, { type: "reply", id, reply: { ...reply, browser: runner.client.browser } });
+  }
+
+  /** A call that has answered with a run id has nobody listening. */
+  private async ask({ socket, calls, questions }: Peer, id: number, app: string): Promise<boolean | undefined> {
+    if (!calls.has(id)) return undefined;
+    send(socket, { type: "question", id, app });
+    return new Promise<boolean | undefined>((resolve) => questions.set(id, resolve)).finally(() =>
+      questions.delete(id),
+    );
   }
 
   private async part(peer: Peer): Promise<void> {

@@ -21,7 +21,9 @@ export const BUILD = `${VERSION}+${BUILD_ID}`;
 export type ToHub =
   /** A client with a name outlasts its connection. One without loses its targets when it goes. */
   | { type: "hello"; build: string; name?: string }
-  | { type: "call"; id: number; caller: string; request: Request }
+  | { type: "call"; id: number; caller: string; request: Request; canAsk?: boolean }
+  /** The user's answer to the `question` of that call. */
+  | { type: "answer"; id: number; allowed?: boolean }
   /** Asks it to stay for the extension, whose panel then has these settings. */
   | { type: "keep"; id: number; settings: Settings }
   | { type: "cancel"; id: number }
@@ -35,7 +37,11 @@ export type Greeting =
   | { type: "other_build"; build: string };
 
 export type FromHub =
-  Greeting | { type: "progress"; id: number; line: string } | { type: "reply"; id: number; reply: Reply };
+  | Greeting
+  | { type: "progress"; id: number; line: string }
+  | { type: "reply"; id: number; reply: Reply }
+  /** Whether agents may use this application. */
+  | { type: "question"; id: number; app: string };
 
 /** The one line that a new hub writes to its standard output. */
 export interface StartReport {

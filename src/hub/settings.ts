@@ -32,9 +32,9 @@ function parseSwitch(name: string, value: string): boolean {
 }
 
 function parseDesktop(value: string): Settings["desktop"] {
-  const mode = (["off", "windows", "full"] as const).find((known) => known === value.toLowerCase());
+  const mode = (["off", "ask", "windows", "full"] as const).find((known) => known === value.toLowerCase());
   if (mode) return mode;
-  throw wrong("HANDEYE_DESKTOP", value, "off, windows or full");
+  throw wrong("HANDEYE_DESKTOP", value, "off, ask, windows or full");
 }
 
 function parseTimeout(value: string): number {

@@ -87,7 +87,7 @@ export class Session {
   /** Each use has the user's timeout to itself. */
   get call(): Call {
     const { progress } = this.whole;
-    return { ...this.whole, progress: progress.allow(progress.patienceMs) };
+    return { ...this.whole, isUsersMacro: !this.isAgents, progress: progress.allow(progress.patienceMs) };
   }
 
   say(text: string): void {

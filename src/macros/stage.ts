@@ -5,6 +5,7 @@ import { type Point, type Rect, shift } from "../core/geometry.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Devices, Scripting } from "../core/scripting.ts";
 import type { Call } from "../engine/client.ts";
+import { devicesOf } from "../engine/clipboard.ts";
 import type { Target } from "../engine/target.ts";
 
 /** `browser` counts from the corner of the viewport, and `desktop` from that of the screen. */
@@ -50,8 +51,7 @@ export class Stage {
   }
 
   get devices(): Devices | undefined {
-    const { client, settings } = this.call;
-    return client.providers.flatMap((provider) => provider.devices?.(settings) ?? [])[0];
+    return devicesOf(this.call);
   }
 
   use(target: Target): Target {

@@ -8,8 +8,8 @@ import { isIPv6 } from "node:net";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, validateHostHeader } from "@modelcontextprotocol/server";
 import { codeOf, HandeyeError, messageOf } from "../core/errors.ts";
-import { HubConnection, LARGEST_CALL } from "../hub/connection.ts";
-import { mcpServerFor } from "./server.ts";
+import { LARGEST_CALL } from "../hub/connection.ts";
+import { McpClient, mcpServerFor } from "./server.ts";
 import { hashOf, type Token, tokenStore } from "./tokens.ts";
 
 export interface HttpOptions {
@@ -33,8 +33,7 @@ function refuse(response: ServerResponse, status: number, message: string, heade
 }
 
 /** One token's line to the hub. Its targets close once it has asked nothing for a long time. */
-class HttpClient {
-  private readonly hub = new HubConnection();
+class HttpClient extends McpClient {
   private readonly serve: ReturnType<typeof toNodeHandler>;
   private openRequests = 0;
   private expiry?: NodeJS.Timeout;
@@ -43,9 +42,10 @@ class HttpClient {
     name: string,
     private readonly idleMs: number,
   ) {
+    super();
     const calls = new Map();
     const handler = createMcpHandler(
-      ({ requestInfo }) => mcpServerFor(this.hub, { name, calls, connection: requestInfo?.headers.get(SESSION) ?? "" }),
+      ({ requestInfo }) => mcpServerFor(this, { name, calls, connection: requestInfo?.headers.get(SESSION) ?? "" }),
       { maxRequestBodySize },
     );
     this.serve = toNodeHandler(handler, { maxRequestBodySize });

@@ -1,7 +1,8 @@
-import { type CallToolResult, Server, type ServerContext } from "@modelcontextprotocol/server";
+import { type CallToolResult, isInputRequiredResult, Server, type ServerContext } from "@modelcontextprotocol/server";
 import { VERSION } from "../core/version.ts";
-import type { HubConnection } from "../hub/connection.ts";
+import { HubConnection } from "../hub/connection.ts";
 import type { Reply } from "../tools/tool.ts";
+import { Elicitations } from "./elicitation.ts";
 import type { Listing } from "./listing.ts";
 
 /** Several clients give up on a call after 60 s. */
@@ -45,7 +46,13 @@ export interface Remote {
   calls: Map<string, AbortController>;
 }
 
-export function mcpServerFor(hub: HubConnection, remote?: Remote): Server {
+/** What lasts through all the requests of one client. */
+export class McpClient {
+  readonly hub = new HubConnection({ desktop: "ask" });
+  readonly elicitations = new Elicitations();
+}
+
+export function mcpServerFor({ hub, elicitations }: McpClient, remote?: Remote): Server {
   const { tools, instructions }: Listing = JSON.parse(TOOL_LISTING);
   const server = new Server({ name: "handeye", version: VERSION }, { capabilities: { tools: {} }, instructions });
   const keyOf = (id: unknown): string => `${remote?.connection} ${id}`;
@@ -55,14 +62,16 @@ export function mcpServerFor(hub: HubConnection, remote?: Remote): Server {
     const cancelling = new AbortController();
     remote?.calls.set(keyOf(id), cancelling);
     const options = {
-      signal: AbortSignal.any([signal, cancelling.signal]),
       caller: `mcp:${remote?.name ?? nameOf(server, context)}#${process.pid}`,
       answerWithinMs: ANSWER_WITHIN_MS,
       onProgress: progressFor(context),
     };
-    return toResult(
-      await hub.call(params.name, params.arguments, options).finally(() => remote?.calls.delete(keyOf(id))),
-    );
+    const outcome = await elicitations
+      .run(server, context, AbortSignal.any([signal, cancelling.signal]), (more) =>
+        hub.call(params.name, params.arguments, { ...options, ...more }),
+      )
+      .finally(() => remote?.calls.delete(keyOf(id)));
+    return isInputRequiredResult(outcome) ? outcome : toResult(outcome);
   });
   if (remote)
     server.setNotificationHandler("notifications/cancelled", ({ params }) =>

@@ -1,12 +1,13 @@
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import { HubConnection, LARGEST_CALL } from "../hub/connection.ts";
-import { mcpServerFor } from "./server.ts";
+import { LARGEST_CALL } from "../hub/connection.ts";
+import { McpClient, mcpServerFor } from "./server.ts";
 
 /** Serves MCP on standard input and output, to clients of either protocol era, until the input ends. */
 export function serveOnStdio(): void {
-  const hub = new HubConnection();
+  const client = new McpClient();
+  const { hub } = client;
   // The SDK hangs up on a message that overflows it, so a call which is too large must still fit.
   const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: 8 * LARGEST_CALL });
-  serveStdio(() => mcpServerFor(hub), { transport, onerror: (error) => console.error(`handeye: ${error.message}`) });
+  serveStdio(() => mcpServerFor(client), { transport, onerror: (error) => console.error(`handeye: ${error.message}`) });
   process.stdin.on("close", () => void hub.close()).on("end", () => void hub.close());
 }

@@ -1,9 +1,8 @@
 import * as z from "zod";
 import type { AppFacts } from "../core/surface.ts";
 import { plural, quote } from "../core/text.ts";
-import type { Listed } from "../engine/client.ts";
+import { type Listed, listedAs } from "../engine/client.ts";
 import { ocrState } from "../engine/sight.ts";
-import { headerOf } from "../engine/target.ts";
 import { jevState } from "../models/jev.ts";
 import { textState } from "../models/text.ts";
 import { visionState } from "../models/vision.ts";
@@ -19,11 +18,13 @@ function describeApp({ version, bridgeVersion, problem, actionCount }: AppFacts)
   return facts.filter(Boolean).join(", ");
 }
 
-function lineOf({ id, identity, candidate, app }: Listed, currentId: string | undefined): string {
+function lineOf(entry: Listed, currentId: string | undefined): string {
+  const { id, identity, candidate, app, isWithheld } = entry;
   const isFree = candidate && identity.kind === "tab";
   const parts = [
-    headerOf(id, identity),
-    identity.app && !app && `of ${quote(identity.app, 60)}`,
+    listedAs(entry),
+    isWithheld && (identity.isShell ? "(needs HANDEYE_DESKTOP=full)" : "(not allowed yet; open asks the user)"),
+    identity.app && !app && !isWithheld && `of ${quote(identity.app, 60)}`,
     app && `(${describeApp(app)})`,
     !candidate && id === currentId && "(current)",
     isFree && (candidate.isAsleep ? "(free, asleep: it does not answer)" : "(free)"),
@@ -43,12 +44,13 @@ export const listTargets = defineTool({
       client.list(call),
       Promise.all(client.providers.map((provider) => provider.channels(settings, progress))),
     ]);
-    const targets = listed.map(({ id, identity, candidate, app }) => ({
+    const targets = listed.map(({ id, identity, candidate, app, isWithheld }) => ({
       id,
       ...identity,
       current: !candidate && id === client.current?.id,
       free: Boolean(candidate),
       asleep: candidate?.isAsleep ?? false,
+      ...(isWithheld && { allowed: false }),
       ...(app && { version: app.version, bridge_version: app.bridgeVersion }),
       ...(app && { reachable: app.isReachable, actions: app.actionCount }),
     }));

@@ -1,9 +1,11 @@
 import { HandeyeError, UsageError } from "../core/errors.ts";
+import type { Family } from "../core/extension.ts";
 import { Progress, seconds } from "../core/progress.ts";
 import type { Redactor } from "../core/redaction.ts";
 import type { Settings } from "../core/settings.ts";
 import { quote } from "../core/text.ts";
 import type { Client } from "../engine/client.ts";
+import type { AskUser } from "../engine/consent.ts";
 import { paginate, REPLY_LIMIT } from "../engine/paging.ts";
 import { failureReply } from "./failure.ts";
 import { TOOLS } from "./index.ts";
@@ -56,7 +58,10 @@ export interface Observer {
   /** The rest go on after it has answered with a run id. */
   onStep(line: string): void;
   onBrowser(name: string): void;
+  onBrowserWindow(family?: Family): void;
   onEnd(reply: Reply): void;
+  /** Unset where the caller cannot put a question to its user. */
+  askUser?: AskUser;
 }
 
 /** What a job has reported, and who is listening now. */
@@ -102,7 +107,7 @@ export class Runner {
     { tool: name, args, settings: given, answerWithinMs }: Request,
     signal: AbortSignal,
     reporting: Reporting,
-    { onStep, onBrowser }: Observer,
+    { onStep, onBrowser, onBrowserWindow, askUser }: Observer,
   ): Promise<Reply> {
     const { browser = given.browser } = this.client;
     const settings = { ...given, browser: browser ?? undefined };
@@ -131,6 +136,8 @@ export class Runner {
         collect,
         report,
         onBrowser,
+        onBrowserWindow,
+        askUser,
       });
     } catch (error) {
       if (!(error instanceof HandeyeError)) this.onFault(error);

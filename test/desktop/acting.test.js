@@ -180,7 +180,7 @@ describe("a covered window", () => {
     const above = await desk.workbench("Above", ["above"]);
     const below = await desk.workbench("Below");
     const { text } = await desk.act(click("Live"), click("Launch"));
-    expect(text).toMatch(/changed\n2\. .*failed \(not delivered: it is covered by the window "Above"/);
+    expect(text).toMatch(/changed\n2\. .*failed \(not delivered: it is covered by a window of "Workbench.py"/);
     await heard(below.reports, ["done"]);
     expect(above.reports).toEqual([]);
   });

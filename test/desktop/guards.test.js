@@ -19,22 +19,26 @@ async function asAnother(env, work) {
   }
 }
 
-describe("what an MCP client may do by default", () => {
-  test("a terminal can be read, and takes input only from the user's own shell", async () => {
+describe("what an MCP client may do", () => {
+  test("with HANDEYE_DESKTOP=windows, a terminal can be read, and takes input only from the user's own shell", async () => {
     const file = path.join(desk.root, "typed.txt");
-    await desk.show("Shell", "xterm", ["-T", "Shell", "-e", "sh", "-c", `cat > ${file}`]);
-    const refusal = await desk.act(type(undefined, "from a model\n"));
+    const terminal = desk.start("xterm", ["-T", "Shell", "-e", "sh", "-c", `cat > ${file}`]);
+    onTestFinished(() => terminal.kill());
+    const agent = await desk.user.mcp({ env: { HANDEYE_DESKTOP: "windows" } });
+    await eventually(async () => expect((await agent.call("open", { target: "Shell" })).isError).toBe(false));
+    const refusal = await agent.act(type(undefined, "from a model\n"));
     expect(refusal.text).toMatch(/failed \(not delivered: input to a terminal .*HANDEYE_DESKTOP=full/);
     await desk.user.cli(["open", "--target", "Shell"]);
     await desk.user.cli(["type", "from a person\n"]);
     await expect.poll(() => readFileSync(file, "utf8")).toBe("from a person\n");
   });
 
-  test("the whole screen can be seen, and takes no input", async () => {
+  test("with HANDEYE_DESKTOP=windows, the whole screen can be seen, and takes no input", async () => {
     const { reports } = await desk.workbench();
-    expect((await desk.call("list_targets")).text).toMatch(/window "Workbench"[\s\S]*window "Whole screen"/);
-    expect((await desk.call("open", { target: "Whole screen" })).text).toMatch(/via ocr[\s\S]*"Launch"/);
-    expect((await desk.act(click("Launch"))).text).toMatch(/input to the whole screen .*HANDEYE_DESKTOP=full/);
+    const agent = await desk.user.mcp({ env: { HANDEYE_DESKTOP: "windows" } });
+    expect((await agent.call("list_targets")).text).toMatch(/window "Workbench"[\s\S]*window "Whole screen"/);
+    expect((await agent.call("open", { target: "Whole screen" })).text).toMatch(/via ocr[\s\S]*"Launch"/);
+    expect((await agent.act(click("Launch"))).text).toMatch(/input to the whole screen .*HANDEYE_DESKTOP=full/);
     expect(reports).toEqual([]);
   });
 
@@ -64,11 +68,23 @@ describe("trouble", () => {
   test("a hung application gets no further input, and other windows go on", async () => {
     const other = desk.startWorkbench("Bystander");
     const { page } = await desk.workbench();
-    await desk.act(click("Hang"));
+    expect(await desk.act(click("Hang"))).toMatchObject({
+      isError: true,
+      text: expect.stringContaining("failed (delivered: the application has not answered since"),
+    });
     expect((await desk.act(click(idOf(page, '"Live"')))).text).toMatch(/failed \(not delivered: .*does not answer/);
     await desk.take("Bystander");
     expect(verdicts(await desk.act(click("Live")))).toEqual(["changed"]);
     await heard(other.reports, ["done"]);
+  });
+
+  test("a hung application with no tree is not changed by the look of its pressed button", async () => {
+    await desk.workbench("Blind", [], { NO_AT_BRIDGE: "1" });
+    const impatient = await desk.user.mcp({ env: { HANDEYE_TIMEOUT_MS: "3000" } });
+    await impatient.call("open", { target: "Blind" });
+    expect((await impatient.act(click('"Hang"'))).text).toContain(
+      "failed (delivered: the application has not answered",
+    );
   });
 
   test("a very large tree is cut, and the snapshot says so", async () => {
@@ -153,7 +169,7 @@ describe("trouble", () => {
 test("a client that strips the environment finds the desktop that setup ran on", () =>
   asAnother({}, async (user) => {
     const { reports } = await desk.workbench();
-    await user.cli(["setup", "--no-ocr"], { env: { ...desk.env, HOME: user.root } });
+    await user.cli(["setup", "--no-ocr", "--allow-all"], { env: { ...desk.env, HOME: user.root } });
     const agent = await user.mcp();
     expect((await agent.call("open", { target: "Workbench" })).text).toContain("via tree");
     expect(verdicts(await agent.act(click("Live")))).toEqual(["changed"]);

@@ -36,28 +36,6 @@ test("the wheel scrolls, and pixels are waited for", async () => {
   expect(await desk.value(script)).toEqual(["changed", false, true, true, true]);
 });
 
-test("pasting gives the clipboard back as it was", async () => {
-  const { reports } = await desk.workbench();
-  await desk.value(`uiv.clipboard.write("the user's");
-    uiv.desktop.keyboard.insertText("pasted", { focus: 'textbox "Code"', settle: 0 }); uiv.desktop.press("Enter"); return 0`);
-  await heard(reports, [["Code", "past"]]);
-  expect(desk.run("xclip", "-o", "-selection", "clipboard")).toBe("the user's");
-});
-
-test("pasting leaves a picture on the clipboard alone", async () => {
-  const { reports } = await desk.workbench();
-  const picture = PNG.sync.write(new PNG({ width: 2, height: 2 }));
-  const xclip = (args, options) =>
-    execFileSync("xclip", ["-selection", "clipboard", "-t", "image/png", ...args], { env: desk.user.env, ...options });
-  xclip([], { input: picture, stdio: ["pipe", "ignore", "ignore"] });
-  await expect.poll(() => xclip(["-o"])).toEqual(picture);
-  const paste = `uiv.desktop.keyboard.insertText("new", { focus: 'textbox "Name"', settle: 0 }); uiv.desktop.press("Enter"); return 0`;
-  expect(await desk.failure(paste)).toContain("holds a picture");
-  expect(xclip(["-o"])).toEqual(picture);
-  await desk.value(`uiv.clipboard.write(""); ${paste}`);
-  await heard(reports, [["Name", "new"]]);
-});
-
 test("a macro stops once it has opened another window", async () => {
   const file = desk.inHome("kept.txt");
   writeFileSync(file, "kept");

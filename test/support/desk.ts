@@ -29,14 +29,15 @@ export const WORKBENCH = fileURLToPath(new URL("workbench.py", import.meta.url))
 export const heard = (reports: unknown[], facts: unknown[]) =>
   expect.poll(() => reports, { timeout: 5000 }).toEqual(facts);
 
-/** Gives a test file one X11 desktop, and a real MCP client on it. */
-export function useDesktop(extraEnv: Env = {}) {
+/** Gives a test file one X11 desktop, and a real MCP client on it. By default its user has allowed every application. */
+export function useDesktop(extraEnv: Env = {}, { allowsAll = true } = {}) {
   // It is filled in before the first test.
   const desk = {} as Desk;
   const programs: ChildProcess[] = [];
   beforeAll(async () => {
     const desktop = await startDesktop();
     const user = createUser({ ...desktop.env, ...extraEnv });
+    if (allowsAll) await user.cli(["allow", "--all"]);
     Object.assign(desk, desktop, await user.mcp(), { user });
     /** Starts a program that lasts for one test. `reports` is what it prints. */
     const startProgram = (...[command, args, options]: Command): Program => {

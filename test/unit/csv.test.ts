@@ -64,7 +64,7 @@ const PEOPLE = 'name, phone\n\nBob, +49 2\n,\n"Ann",+49 1 \n,\n';
 
 test.each<[string, (rows: string[][]) => unknown[][], string]>([
   ["a changed cell", (rows) => rows.with(1, ["Bob", "=1"]), 'name, phone\n\nBob,\'=1\n,\n"Ann",+49 1 \n,\n'],
-  ["a replaced row", (rows) => rows.with(2, ["Cy", 3]), "name, phone\n\nBob, +49 2\n,\nCy,3\n,\n"],
+  ["a replaced row", (rows) => rows.with(2, ["Cy", "3"]), "name, phone\n\nBob, +49 2\n,\nCy,3\n,\n"],
   ["a deleted row", (rows) => rows.toSpliced(1, 1), 'name, phone\n\n,\n"Ann",+49 1 \n,\n'],
   ["an added row", (rows) => [...rows, ["Cy", "+49 1"]], 'name, phone\n\nBob, +49 2\n,\n"Ann",+49 1 \nCy,\'+49 1\n,\n'],
   ["sorted rows", (rows) => rows.toSorted(), '"Ann",+49 1 \n\nBob, +49 2\n,\nname, phone\n,\n'],

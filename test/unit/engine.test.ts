@@ -40,7 +40,7 @@ function lampWindow() {
   const runner = new Runner(new Engine([provider]).addClient(), () => {});
   const home = path.join(tmpdir(), `handeye-none-${randomUUID()}`);
   const settings = readSettings({ HANDEYE_HOME: home, HANDEYE_TIMEOUT_MS: "500", HANDEYE_DESKTOP: "windows" }, home);
-  const deaf = { onProgress() {}, onStep() {}, onBrowser() {}, onEnd() {} };
+  const deaf = { onProgress() {}, onStep() {}, onBrowser() {}, onBrowserWindow() {}, onEnd() {} };
   const call = async (tool: string, args?: unknown) =>
     (await runner.call({ tool, args, settings }, new AbortController(), deaf)).text;
   return { lamp, call };

@@ -9,6 +9,7 @@ import { forgetSession, recordSession } from "../../hub/login-session.ts";
 import { readSettings } from "../../hub/settings.ts";
 import { home } from "../home.ts";
 import { EXIT } from "../output.ts";
+import { offerToAllowAll } from "./applications.ts";
 import { type ClientConfig, installedClients, type Launch } from "./clients.ts";
 import { howToLoad, removeExtension, writeExtension } from "./extension.ts";
 import { register, unregister } from "./merge.ts";
@@ -17,6 +18,7 @@ import { installLanguage, installPaddle } from "./ocr.ts";
 interface SetupOptions {
   dryRun?: boolean;
   remove?: boolean;
+  allowAll?: boolean;
   ocr: boolean;
   ocrLanguage?: string[];
 }
@@ -120,6 +122,7 @@ export async function runSetup(options: SetupOptions): Promise<void> {
     }
   }
 
+  if (!options.remove && !options.dryRun) await offerToAllowAll(home(), options.allowAll);
   prepareDesktop(options);
   await prepareExtension(options);
 

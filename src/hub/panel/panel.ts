@@ -22,7 +22,7 @@ export interface PanelParts {
   home: string;
   runner: Runner;
   workLog: WorkLog;
-  settings(): Settings;
+  settings(desktopDefault?: Settings["desktop"]): Settings;
   /** For each panel, the macro file with unsaved changes. */
   editedFiles: Map<object, string>;
 }
@@ -118,13 +118,15 @@ export class Panel {
     onProgress: (line: string) => void = () => {},
   ): Promise<Reply> {
     const { runner, workLog, settings } = this.parts;
-    const { controller } = this.job as NonNullable<Panel["job"]>;
+    const { controller, isChat } = this.job as NonNullable<Panel["job"]>;
     const { label, isOn } = this.link;
     if (!isOn) throw new HandeyeError("Agents are switched off in this browser. Switch them on first.");
     const observer = workLog.observe(caller, tool, controller, onProgress);
     // All that the panel starts shows in it, wherever it works.
     observer.onBrowser(label);
-    return runner.call({ tool, args, settings: { ...settings(), browser: label } }, controller, observer);
+    // The chat is an agent like any over MCP.
+    const own = settings(isChat ? "ask" : undefined);
+    return runner.call({ tool, args, settings: { ...own, browser: label } }, controller, observer);
   }
 
   private async runMacro(

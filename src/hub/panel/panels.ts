@@ -53,16 +53,16 @@ export class Panels {
     for (const panel of this.byInstance.values()) panel.cancel();
   }
 
-  private settings(): Settings {
+  private settings(desktopDefault?: Settings["desktop"]): Settings {
     const { home } = this.parts;
-    return readSettings({ ...(this.env ?? process.env), HANDEYE_HOME: home }, home);
+    return readSettings({ ...(this.env ?? process.env), HANDEYE_HOME: home }, home, desktopDefault);
   }
 
   private follow(link: Link): void {
     const panelOf = (): Panel => {
       const panel =
         this.byInstance.get(link.instance) ??
-        new Panel(link, { ...this.parts, runner: this.newRunner(), settings: () => this.settings() });
+        new Panel(link, { ...this.parts, runner: this.newRunner(), settings: this.settings.bind(this) });
       this.byInstance.set(link.instance, Object.assign(panel, { link }));
       return panel;
     };

@@ -4,6 +4,7 @@ import { Cancelled } from "../../core/errors.ts";
 import { STOPPED, stoppedIn, type Work } from "../../core/extension.ts";
 import type { StepResult } from "../../core/step.ts";
 import { quote, shorten } from "../../core/text.ts";
+import type { Link } from "../../surfaces/extension/link.ts";
 import type { Switchboard } from "../../surfaces/extension/switchboard.ts";
 import type { Observer } from "../../tools/runner.ts";
 import type { Reply } from "../../tools/tool.ts";
@@ -54,16 +55,20 @@ export class WorkLog {
       Object.assign(work, change);
       for (const label of running.labels) this.board.find(label)?.send({ type: "work", work });
     };
+    const join = (link: Link | undefined): void => {
+      if (link && !link.isOn) controller.abort(new Cancelled(stoppedIn(link.label)));
+      if (!link || running.labels.has(link.label) || work.state !== "running") return;
+      running.labels.add(link.label);
+      this.running.add(running);
+      show({});
+    };
     return {
       onProgress,
       onStep: (line) => show({ lines: [shorten(line, 300)] }),
-      onBrowser: (name) => {
-        const { label, isOn } = this.board.find(name) ?? {};
-        if (label && !isOn) controller.abort(new Cancelled(stoppedIn(label)));
-        if (!label || running.labels.has(label) || work.state !== "running") return;
-        running.labels.add(label);
-        this.running.add(running);
-        show({});
+      onBrowser: (name) => join(this.board.find(name)),
+      // A window does not tell which of the browser's profiles it belongs to.
+      onBrowserWindow: (family) => {
+        for (const link of this.board.links) if (!family || link.family === family) join(link);
       },
       onEnd: (reply) => {
         this.running.delete(running);

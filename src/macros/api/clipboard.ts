@@ -1,9 +1,9 @@
 /** The desktop's clipboard or, where the browser is hidden and so has one of its own, that one. */
 
-import { HandeyeError, unlessCancelled } from "../../core/errors.ts";
-import { runStep } from "../../engine/acting.ts";
+import { isOwnCopy, usersClipboardError } from "../../core/clipboard.ts";
+import { mayUseUsersClipboard, readBrowserClipboard, writeBrowserClipboard } from "../../engine/clipboard.ts";
 import type { Session } from "../session.ts";
-import { scopeOf, scriptingOf } from "../stage.ts";
+import { scopeOf } from "../stage.ts";
 import { type Api, define, text } from "./call.ts";
 
 function isBrowsers({ stage, call }: Session): boolean {
@@ -16,53 +16,49 @@ function isBrowsers({ stage, call }: Session): boolean {
   );
 }
 
-/** Copies or pastes in a tab of its own, so that no site needs the permission. */
-async function throughTab({ call }: Session, content: string, key: "C" | "V"): Promise<string> {
-  if (call.settings.browser?.startsWith("firefox"))
-    throw new HandeyeError("Firefox keeps its clipboard from us, and there is no desktop's to use; see list_targets");
-  const tab = await call.client.create("tab", call);
-  try {
-    const turn = { ...call, progress: call.progress.allow(call.progress.patienceMs) };
-    const evaluate = (code: string): Promise<unknown> => scriptingOf(tab).evaluate(code, turn.progress);
-    await evaluate(
-      `document.body.innerHTML = "<textarea id=board></textarea>"; board.focus(); board.oncopy = (event) => { event.clipboardData.setData("text/plain", ${JSON.stringify(content)}); event.preventDefault() }; 0`,
-    );
-    const { result } = await runStep(tab, { do: "press", text: `ControlOrMeta+${key}` }, turn);
-    if (result.verdict === "failed")
-      throw new HandeyeError(`the browser's clipboard cannot be reached: ${result.detail}`);
-    return (await evaluate("board.value")) as string;
-  } finally {
-    await call.client.discard(tab);
-  }
-}
-
-/** Puts back the text that the desktop's clipboard held, also after a failure or a cancel. */
-export async function withBorrowedClipboard<T>(session: Session, content: string, use: () => Promise<T>): Promise<T> {
+/**
+ * Lends the desktop's clipboard to `use`, and puts its text back also after a failure or a cancel.
+ * Gives nothing where it holds more than plain text, which could not be put back.
+ */
+export async function withBorrowedClipboard<T>(
+  session: Session,
+  content: string,
+  use: () => Promise<T>,
+): Promise<T | undefined> {
   const { devices } = session.stage;
-  const { progress } = session.call;
-  if (await devices?.clipboardIsPicture(progress))
-    throw new HandeyeError(
-      'the clipboard holds a picture, which a paste would lose. Use uiv.desktop.type, or give the picture up first: uiv.clipboard.write("")',
-    );
-  // A clipboard that is empty may refuse to be read.
-  const earlier = await devices?.readClipboard(progress).catch(unlessCancelled);
+  const { client, progress } = session.call;
+  const earlier = await devices?.readClipboard(progress);
+  if (!devices || !earlier || earlier.holds === "more") return undefined;
+  const { ownCopy } = client;
   try {
-    await devices?.writeClipboard(content, progress);
+    await devices.writeClipboard(content, progress);
+    client.ownCopy = { texts: [content] };
     return await use();
   } finally {
-    await devices?.writeClipboard(earlier ?? "", progress.afresh(progress.patienceMs));
+    client.ownCopy = ownCopy;
+    const tidying = progress.afresh(progress.patienceMs);
+    const now = await devices.readClipboard(tidying).catch(() => undefined);
+    // The user may have copied something new meanwhile.
+    if (!now || isOwnCopy(now, { texts: [content] })) await devices.writeClipboard(earlier.text, tidying);
   }
 }
 
 export async function readClipboard(session: Session): Promise<string | undefined> {
-  return isBrowsers(session)
-    ? throughTab(session, "", "V")
-    : session.stage.devices?.readClipboard(session.call.progress);
+  const { call, stage } = session;
+  const content = isBrowsers(session)
+    ? await readBrowserClipboard(call)
+    : await stage.devices?.readClipboard(call.progress);
+  if (content?.text && !mayUseUsersClipboard(call) && !isOwnCopy(content, call.client.ownCopy))
+    throw usersClipboardError();
+  return content?.text;
 }
 
 export async function writeClipboard(session: Session, content: string): Promise<void> {
-  if (isBrowsers(session)) await throughTab(session, content, "C");
-  else await session.stage.devices?.writeClipboard(content, session.call.progress);
+  const { call, stage } = session;
+  if (isBrowsers(session)) await writeBrowserClipboard(call, content);
+  else await stage.devices?.writeClipboard(content, call.progress);
+  // The user's macro may be putting back what it has read from the clipboard.
+  if (session.isAgents) call.client.ownCopy = { texts: [content] };
 }
 
 export const CLIPBOARD: Api = {

@@ -1,10 +1,12 @@
 /** The keyboard, in a tab and on the desktop. */
 
 import * as z from "zod";
+import { isPasteKey } from "../../core/clipboard.ts";
 import { HandeyeError } from "../../core/errors.ts";
 import { type Chord, type Modifier, parseChord, parseKey } from "../../core/keys.ts";
 import type { Judgement } from "../../core/step.ts";
 import { quote } from "../../core/text.ts";
+import { checkPaste } from "../../engine/clipboard.ts";
 import { checkDesktopInput } from "../../engine/desktop-policy.ts";
 import { judgeEffects } from "../../engine/judge.ts";
 import type { Target } from "../../engine/target.ts";
@@ -23,7 +25,7 @@ const heldModifiers = (session: Session, target: Target): Modifier[] =>
   [...session.heldOn(target).keys].filter((key): key is Modifier => MODIFIERS.has(key));
 
 /** The desktop sees a key together with all that are held, in whichever order they came. */
-function checkWithHeld(session: Session, target: Target, { modifiers, key }: Chord): void {
+async function checkWithHeld(session: Session, target: Target, { modifiers, key }: Chord): Promise<void> {
   const held = [...session.shared.held.values()].flatMap(({ keys }) => [...keys]);
   const all = [...modifiers, ...[...held, key].filter((each): each is Modifier => MODIFIERS.has(each))];
   for (const other of [key, ...held])
@@ -32,16 +34,19 @@ function checkWithHeld(session: Session, target: Target, { modifiers, key }: Cho
       { do: "press", chord: { modifiers: all, key: other } },
       session.call.settings,
     );
+  // A step checks its own chord. It does not know of the keys that are held.
+  if (held.length > 0 && [key, ...held].some((other) => isPasteKey({ modifiers: all, key: other })))
+    await checkPaste(target, session.call);
 }
 
 async function press(session: Session, target: Target, keys: string): Promise<Judgement> {
-  checkWithHeld(session, target, parseChord(keys));
+  await checkWithHeld(session, target, parseChord(keys));
   return session.judge(`press ${quote(keys, 40)}`, await session.attempt(target, { do: "press", text: keys }));
 }
 
 async function hold(session: Session, target: Target, key: string, isDown: boolean): Promise<Judgement> {
   if (isDown) session.stage.requireChosen(target);
-  if (isDown) checkWithHeld(session, target, { modifiers: [], key });
+  if (isDown) await checkWithHeld(session, target, { modifiers: [], key });
   session.heldOn(target).keys[isDown ? "add" : "delete"](key);
   const outcome = await session.attempt(target, { do: "press" }, async (attempt) =>
     judgeEffects(await attempt.perform({ do: "key", name: key, isDown })),
@@ -102,14 +107,17 @@ export const KEYBOARD: Api = {
         throw new HandeyeError("a secret is never put on the clipboard; type it in a page");
       if (focus) await click(session, focus, "desktop", {});
       const target = await session.stage.window();
-      checkWithHeld(session, target, parseChord(chord));
-      return withBorrowedClipboard(session, given, async () => {
+      parseChord(chord);
+      const pasted = await withBorrowedClipboard(session, given, async () => {
         // A remote desktop fetches the clipboard in its own time, and gives no sign of it.
         await sleep(session, settle);
         const judgement = await press(session, target, chord);
         await sleep(session, settle);
         return judgement;
       });
+      if (pasted) return pasted;
+      session.say("note: the clipboard holds more than plain text, which a paste would lose, so the text is typed");
+      return session.judge("type", await session.attempt(target, { do: "type", text: typedText(session, given) }));
     },
   ),
 };

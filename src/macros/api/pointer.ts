@@ -2,9 +2,11 @@
 
 import * as z from "zod";
 import { HandeyeError } from "../../core/errors.ts";
+import { familyOf } from "../../core/extension.ts";
 import type { Judgement } from "../../core/step.ts";
 import type { Action, MouseButton, Place } from "../../core/surface.ts";
 import type { Attempt } from "../../engine/attempt.ts";
+import { checkMiddleClick } from "../../engine/clipboard.ts";
 import { judgeEffects } from "../../engine/judge.ts";
 import type { Target } from "../../engine/target.ts";
 import type { Session } from "../session.ts";
@@ -39,7 +41,9 @@ async function onDesktop(session: Session, aim: Aim): Promise<Aim> {
   );
   const listed = settings.headless || !title ? [] : await session.on(target, (call) => client.list(call));
   const [window, another] = listed.filter(
-    ({ identity }) => identity.kind === "window" && identity.title.startsWith(`${title} - `),
+    ({ identity, withheldTitle }) =>
+      identity.kind === "window" &&
+      (withheldTitle && familyOf(identity.app ?? "") ? withheldTitle : identity.title).startsWith(`${title} - `),
   );
   if (!window || another)
     throw new HandeyeError(
@@ -81,6 +85,7 @@ const perform = async (attempt: Attempt, action: Action): Promise<Judgement> =>
   judgeEffects(await attempt.perform(action));
 
 function pushButton(session: Session, attempt: Attempt, button: MouseButton, isDown: boolean): Promise<Judgement> {
+  if (button === "middle" && isDown) checkMiddleClick(attempt.meant.on?.role, session.call);
   session.heldOn(attempt.target).buttons[isDown ? "add" : "delete"](button);
   return perform(attempt, { do: "button", button, isDown });
 }

@@ -10,6 +10,7 @@ import type { Judgement } from "../../core/step.ts";
 import { quote, showUrl, withoutPasswordParameters } from "../../core/text.ts";
 import { allowedUrl } from "../../engine/addresses.ts";
 import type { Listed } from "../../engine/client.ts";
+import { NotAllowed } from "../../engine/consent.ts";
 import { tabFor } from "../../engine/tabs.ts";
 import type { Target } from "../../engine/target.ts";
 import type { Session } from "../session.ts";
@@ -110,7 +111,7 @@ async function targetNamed(session: Session, wanted: string): Promise<Target> {
     try {
       return await call.client.find(wanted, session.call);
     } catch (error) {
-      if (patience.remainingMs === 0) throw error;
+      if (patience.remainingMs === 0 || error instanceof NotAllowed) throw error;
     }
   }
 }

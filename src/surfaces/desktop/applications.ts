@@ -112,6 +112,17 @@ export function installedApplications(platform: NodeJS.Platform, env: Env): Appl
     .flatMap((file) => readEntry(file, env));
 }
 
+export const namesOf = ({ name, aliases }: Application): string[] => [name, ...aliases];
+
+/** Entries that share a program differ in their options, and the plainest is the application itself. */
+const plainestOf = (some: Application[]): Application | undefined =>
+  some.toSorted((a, b) => a.command.length - b.command.length)[0];
+
+/** The installed application whose windows go by this name. */
+export function applicationOf(app: string, installed: Application[]): Application | undefined {
+  return plainestOf(installed.filter((each) => namesOf(each).some((name) => fold(name) === fold(app))));
+}
+
 export function findApplication(wanted: string, installed: Application[]): Application {
   const text = fold(wanted).replace(/\.(exe|app|desktop)$/, "");
   const tests: ((application: Application) => boolean)[] = [
@@ -124,8 +135,7 @@ export function findApplication(wanted: string, installed: Application[]): Appli
   const matches = installed.filter(tests[rank] ?? (() => false));
   const list = (some: Application[]): string =>
     [...new Set(some.map(({ name }) => quote(name, 60)))].slice(0, SUGGESTED).join(", ");
-  // Entries that share a program differ in their options, and the plainest is the application itself.
-  const [match] = matches.toSorted((a, b) => a.command.length - b.command.length);
+  const match = plainestOf(matches);
   if (!match) {
     const listed = installed.filter(
       ({ needsTerminal, kinds }) => !needsTerminal && (kinds.length > 0 || process.platform !== "linux"),

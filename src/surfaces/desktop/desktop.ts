@@ -3,6 +3,7 @@ import { EventEmitter, once } from "node:events";
 import { Progress } from "../../core/progress.ts";
 import { SESSION_VARIABLES, type Settings } from "../../core/settings.ts";
 import { Helper } from "../../helpers/helper.ts";
+import { applicationOf, installedApplications, namesOf } from "./applications.ts";
 import type { DesktopEvent, DesktopService, WindowInfo } from "./helper/service.ts";
 
 const HELPER_VARIABLES = [...SESSION_VARIABLES, "HOME", "PATH", "AT_SPI_BUS_ADDRESS", "HANDEYE_DESKTOP_BACKEND"];
@@ -24,6 +25,8 @@ export class Desktop extends EventEmitter {
   windows: WindowInfo[] = [];
   /** The applications that we started, by their process. Only its parent is told how a process ended. */
   private readonly children = new Map<number | undefined, ChildProcess>();
+  /** Reading the menu entries takes too long to do for each step. */
+  private readonly appNames = new Map<string, string[]>();
   private isRecovering = false;
 
   constructor(
@@ -44,6 +47,16 @@ export class Desktop extends EventEmitter {
   async list(progress: Progress): Promise<WindowInfo[]> {
     this.learn(await this.helper.call("windows", progress));
     return this.windows;
+  }
+
+  /** The name that an application's windows give, then its names in the system's menu. */
+  namesOf(app: string, { env }: Settings): string[] {
+    const known = this.appNames.get(app);
+    if (known) return known;
+    const application = applicationOf(app, installedApplications(process.platform, env));
+    const names = [app, ...(application ? namesOf(application) : [])];
+    this.appNames.set(app, names);
+    return names;
   }
 
   follow(child: ChildProcess): void {

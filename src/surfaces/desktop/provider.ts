@@ -7,10 +7,10 @@ import { HandeyeError, messageOf, unlessCancelled } from "../../core/errors.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { Devices } from "../../core/scripting.ts";
 import type { Settings } from "../../core/settings.ts";
-import type { Candidate, ChannelState, Provider } from "../../core/surface.ts";
+import type { Candidate, ChannelState, Guarded, Provider } from "../../core/surface.ts";
 import { sampleWindowFlags } from "../browser/launch.ts";
 import { locateBrowser } from "../browser/locate.ts";
-import { findApplication, installedApplications } from "./applications.ts";
+import { findApplication, installedApplications, namesOf } from "./applications.ts";
 import { Desktop, helperEnvOf, SCREEN } from "./desktop.ts";
 import type { WindowInfo } from "./helper/service.ts";
 import { startApplication } from "./starting.ts";
@@ -19,7 +19,7 @@ import { identityOf, WindowSurface } from "./window.ts";
 
 /** Why this client has no desktop, if so. */
 function obstacleFor({ desktop, env }: Settings): string | undefined {
-  if (desktop === "off") return "HANDEYE_DESKTOP is off. To use windows, have the user set it to windows";
+  if (desktop === "off") return "HANDEYE_DESKTOP is off. To use windows, have the user remove that setting";
   if (process.platform !== "linux" || env.DISPLAY || env.WAYLAND_DISPLAY) return undefined;
   return "There is no display. Run handeye setup from a terminal on the desktop, or set DISPLAY in .env in Handeye's home";
 }
@@ -40,7 +40,7 @@ export class DesktopProvider implements Provider {
     const isListed = ({ kind, owner }: WindowInfo): boolean =>
       kind === "main" || !windows?.some(({ id }) => id === owner);
     return windows
-      ? [...windows.filter(isListed).reverse(), SCREEN].map((window) => this.candidateFor(desktop, window))
+      ? [...windows.filter(isListed).reverse(), SCREEN].map((window) => this.candidateFor(desktop, window, settings))
       : [];
   }
 
@@ -58,16 +58,25 @@ export class DesktopProvider implements Provider {
     return {
       readClipboard: (progress) => helper.call("readClipboard", progress),
       writeClipboard: (text, progress) => helper.call("writeClipboard", progress, text),
-      clipboardIsPicture: (progress) => helper.call("clipboardIsPicture", progress),
       release: (progress) => helper.call("releaseInput", progress),
     };
   }
 
-  async launch(name: string, settings: Settings, progress: Progress): Promise<Candidate> {
+  async launch(
+    name: string,
+    settings: Settings,
+    progress: Progress,
+    consent: (app: Guarded) => Promise<void>,
+  ): Promise<Candidate> {
     const desktop = this.desktopFor(settings);
     const application = findApplication(name, installedApplications(process.platform, settings.env));
-    const { window, isNew } = await startApplication(desktop, application, settings, progress);
-    return { ...this.candidateFor(desktop, window), isOurs: isNew };
+    const isShell = application.kinds.includes("Terminal Emulator");
+    const names = namesOf(application);
+    await consent({ identity: { kind: "window", title: "", app: application.name, isShell }, appNames: () => names });
+    const { window, isNew, isChild } = await startApplication(desktop, application, settings, progress);
+    const candidate = { ...this.candidateFor(desktop, window, settings), isOurs: isNew };
+    // A window's class may be none of the names in its application's menu entry.
+    return isChild ? { ...candidate, appNames: () => [...names, window.app] } : candidate;
   }
 
   /** A browser's window has a tree on every platform. It gets no debugging port, so it is a window like any other. */
@@ -93,7 +102,7 @@ export class DesktopProvider implements Provider {
       if (child.kill()) await once(child, "exit");
       await removeFolder();
     };
-    return { candidate: this.candidateFor(desktop, window), end };
+    return { candidate: { ...this.candidateFor(desktop, window, settings), appNames: undefined }, end };
   }
 
   async dispose(): Promise<void> {
@@ -116,18 +125,19 @@ export class DesktopProvider implements Provider {
     return desktop;
   }
 
-  private candidateFor(desktop: Desktop, window: WindowInfo): Candidate {
+  private candidateFor(desktop: Desktop, window: WindowInfo, settings: Settings): Candidate {
     const handle = `${desktop.name} ${window.id}`;
     let surface: WindowSurface | undefined;
     return {
       handle,
       identity: identityOf(window),
+      appNames: () => desktop.namesOf(window.app, settings),
       bind: async (owner, progress) => {
         const port =
           window.pid === undefined ? undefined : await desktop.helper.call("debuggingPortOf", progress, window.pid);
         const webView = port === undefined ? undefined : new WebView(this.browsers, port, owner);
         surface = new WindowSurface(desktop, window, owner, webView, (other) =>
-          owner.idOf(this.candidateFor(desktop, other)),
+          this.candidateFor(desktop, other, settings),
         );
         return surface;
       },

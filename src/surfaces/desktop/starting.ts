@@ -21,6 +21,8 @@ export interface Started {
   window: WindowInfo;
   /** It was not there before. */
   isNew: boolean;
+  /** It belongs to the process that we started. Otherwise it only goes by the application's name. */
+  isChild?: boolean;
   child: ChildProcess;
 }
 
@@ -66,7 +68,7 @@ export async function startApplication(
     const family =
       fresh.length > 0 && child.pid ? await desktop.helper.call("familyOf", progress.allow(START_MS), child.pid) : [];
     const window = fresh.find(({ pid }) => family.includes(pid ?? 0)) ?? fresh.find(isNamed);
-    if (window) return { window, isNew: true, child };
+    if (window) return { window, isNew: true, isChild: family.includes(window.pid ?? 0), child };
     if (end?.fault)
       throw new HandeyeError(
         `${quote(name, 60)} ended before it showed a window (${end.fault}). Have the user start it, to see why.`,

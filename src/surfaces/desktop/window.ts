@@ -1,9 +1,11 @@
+import type { ClipboardGuard } from "../../core/clipboard.ts";
 import { ActionFailed, DeliveryUnknown, HandeyeError } from "../../core/errors.ts";
 import type { Logs } from "../../core/logs.ts";
 import type { UiNode } from "../../core/node.ts";
 import type { Progress } from "../../core/progress.ts";
 import type {
   Action,
+  Candidate,
   CaptureRequest,
   Frame,
   Identity,
@@ -51,8 +53,7 @@ export class WindowSurface implements Surface {
     private info: WindowInfo,
     private readonly owner: Owner,
     private readonly webView: WebView | undefined,
-    /** Gives the id under which a window is listed. */
-    private readonly idOf: (info: WindowInfo) => string,
+    private readonly candidateFor: (info: WindowInfo) => Candidate,
   ) {
     desktop.on("windows", this.onWindows).on("lost", this.onLost);
   }
@@ -99,7 +100,7 @@ export class WindowSurface implements Surface {
     return this.desktop.helper.call("reveal", progress, this.info.id, key);
   }
 
-  async perform(action: Action, progress: Progress): Promise<Receipt> {
+  async perform(action: Action, progress: Progress, guard?: ClipboardGuard): Promise<Receipt> {
     if (["goto", "back", "forward", "reload"].includes(action.do))
       throw new HandeyeError("a window has no address or history; use its own controls, or open with a url");
     const place =
@@ -113,7 +114,7 @@ export class WindowSurface implements Surface {
     const patient = progress.allow(
       progress.remainingMs + (action.do === "type" ? action.text.length * MS_PER_CHARACTER : 0),
     );
-    const receipt = await this.desktop.helper.call("perform", patient, this.info.id, action).catch((error) => {
+    const receipt = await this.desktop.helper.call("perform", patient, this.info.id, action, guard).catch((error) => {
       throw error instanceof HelperLost ? new DeliveryUnknown(error.message) : error;
     });
     const crash =
@@ -123,8 +124,10 @@ export class WindowSurface implements Surface {
     for (const window of this.desktop.windows) {
       if (known.has(window.id) || window.kind !== "main") continue;
       if (window.pid !== undefined && window.pid === this.info.pid) receipt.effects.push({ kind: "window" });
-      const id = this.idOf(window);
-      this.notes.push(`new window [${id}] ${quote(window.title, 80)}; to use it, open with target "${id}"`);
+      const candidate = this.candidateFor(window);
+      const id = this.owner.idOf(candidate);
+      const label = this.owner.isAllowed(candidate) ? quote(window.title, 80) : `of ${quote(window.app, 60)}`;
+      this.notes.push(`new window [${id}] ${label}; to use it, open with target "${id}"`);
     }
     return receipt;
   }

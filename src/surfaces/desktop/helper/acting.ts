@@ -1,5 +1,6 @@
 /** How each action is put to a window: through its tree, then by a posted message, then with the real devices. */
 
+import type { ClipboardGuard } from "../../../core/clipboard.ts";
 import {
   Cancelled,
   DeadlinePassed,
@@ -15,6 +16,7 @@ import { flatten, type UiNode } from "../../../core/node.ts";
 import type { Progress } from "../../../core/progress.ts";
 import type { Action, Place, Receipt } from "../../../core/surface.ts";
 import { type BoundWindow, requireView, type Sample } from "./bound-window.ts";
+import { withClipboardGuard } from "./clipboard-guard.ts";
 import { Hands } from "./hands.ts";
 import type { NativeWindow, TreeNode } from "./platform.ts";
 import { hasTaken, isReadWhole, readingOf } from "./read-back.ts";
@@ -56,10 +58,17 @@ export class StepInWindow {
     this.hands = new Hands(window, progress);
   }
 
-  async perform(action: Action): Promise<Receipt> {
+  async perform(action: Action, guard?: ClipboardGuard): Promise<Receipt> {
     this.before = await this.window.sample(this.progress);
     learnWhetherCalm(this.window, this.before);
     this.window.signs.toggled = new Set();
+    const send = (): Promise<Receipt> => this.send(action);
+    return guard
+      ? withClipboardGuard({ action, before: this.before, guard }, this.system, this.progress, send)
+      : send();
+  }
+
+  private async send(action: Action): Promise<Receipt> {
     switch (action.do) {
       case "click":
       case "double_click":
@@ -183,11 +192,7 @@ export class StepInWindow {
     } catch (error) {
       if (error instanceof Cancelled) throw error;
       if (!(error instanceof DeadlinePassed)) throw new DeliveryUnknown(messageOf(error));
-      return {
-        effects: [{ kind: "state", detail: "the application has been busy ever since" }],
-        doubts: [],
-        pending: ["the application's answer"],
-      };
+      return { effects: [], doubts: [], pending: [], isUnanswered: true };
     }
   }
 

@@ -1,5 +1,6 @@
 import type Clipboard from "clipboardy";
-import { HandeyeError, messageOf } from "../../../core/errors.ts";
+import type { ClipboardContent } from "../../../core/clipboard.ts";
+import { HandeyeError, messageOf, unlessCancelled } from "../../../core/errors.ts";
 import type { Progress } from "../../../core/progress.ts";
 import { quote } from "../../../core/text.ts";
 import type { WindowSystem } from "./platform.ts";
@@ -15,8 +16,18 @@ export function withClipboard<T>(progress: Progress, use: (clipboard: typeof Cli
   return progress.race(work, NO_ANSWER);
 }
 
-/** Cells of a spreadsheet come as a picture too, but also as text. */
-export async function holdsOnlyPicture(system: WindowSystem, progress: Progress): Promise<boolean> {
-  const types = await progress.race(system.clipboardTypes(), NO_ANSWER);
-  return types.some((type) => type.startsWith("image/")) && !types.some((type) => /^text\/plain|STRING$/.test(type));
+/** Plain text by its MIME type or X11's names, and the targets by which X11 only manages a selection. */
+const UNIX_PLAIN_TEXT =
+  /^(text\/plain\b.*|(UTF8_)?STRING|(COMPOUND_)?TEXT|(SAVE_)?TARGETS|TIMESTAMP|MULTIPLE|DELETE|INCR)$/;
+
+export function holdingOf(types: string[], plainText = UNIX_PLAIN_TEXT): ClipboardContent["holds"] {
+  return types.length === 0 ? "nothing" : types.every((type) => plainText.test(type)) ? "text" : "more";
+}
+
+export async function readClipboard(system: WindowSystem, progress: Progress): Promise<ClipboardContent> {
+  const facts = await progress.race(system.clipboard(), NO_ANSWER);
+  if (facts.holds === "nothing") return { ...facts, text: "" };
+  const reading = withClipboard(progress, (clipboard) => clipboard.read());
+  // A picture has no text, and the tools that read one fail on it.
+  return { ...facts, text: (await (facts.holds === "text" ? reading : reading.catch(unlessCancelled))) ?? "" };
 }

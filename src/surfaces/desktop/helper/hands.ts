@@ -107,7 +107,7 @@ export class Hands {
     const cover = group.all.find(({ id }) => id === coverId);
     throw new HandeyeError(
       cover
-        ? `it is covered by the window ${quote(cover.title || cover.app, 60)}, which stays on top; move or close that first`
+        ? `it is covered by a window of ${quote(cover.app, 60)}, which stays on top; move or close that first`
         : "it lies off the screen or under a panel; move the window",
     );
   }

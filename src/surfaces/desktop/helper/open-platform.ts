@@ -10,7 +10,6 @@ import { Win32 } from "./win32/api.ts";
 import { Win32Tree } from "./win32/controls.ts";
 import { Win32System } from "./win32/system.ts";
 import { X11System } from "./x11/system.ts";
-import { Xa11yDevices } from "./xa11y/devices.ts";
 import { loadXa11y } from "./xa11y/library.ts";
 import { Xa11yTree } from "./xa11y/tree.ts";
 
@@ -51,13 +50,9 @@ async function onMac(): Promise<Platform> {
   return { system, tree: async () => system.requireAccessibility() ?? tree };
 }
 
-/** The adapters for Windows and macOS, put on X11 so that the tests can run them. */
+/** The tree adapter for Windows and macOS, put on X11 so that the tests can run it. */
 async function withXa11y(system: X11System): Promise<Platform> {
-  const library = await loadXa11y();
-  const tree = new Xa11yTree(library);
-  const devices = new Xa11yDevices(() => library.inputSim());
-  for (const method of ["move", "button", "wheel", "press"] as const)
-    Object.assign(system, { [method]: devices[method].bind(devices) });
+  const tree = new Xa11yTree(await loadXa11y());
   return { system, tree: async () => tree };
 }
 

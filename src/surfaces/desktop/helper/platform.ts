@@ -1,5 +1,6 @@
 /** What a platform has to offer. All coordinates are physical pixels of the whole desktop (points on macOS), and may be negative. */
 
+import type { ClipboardContent } from "../../../core/clipboard.ts";
 import type { Point, Rect } from "../../../core/geometry.ts";
 import type { Chord } from "../../../core/keys.ts";
 import type { State } from "../../../core/node.ts";
@@ -23,6 +24,8 @@ export interface NativeWindow {
   /** It is minimised, or on another workspace. */
   isHidden?: boolean;
 }
+
+export type ClipboardFacts = Omit<ClipboardContent, "text">;
 
 export type { MouseButton };
 export type WheelDirection = "up" | "down" | "left" | "right";
@@ -58,8 +61,7 @@ export interface WindowSystem {
   answers?(window: NativeWindow, progress: Progress): Promise<boolean | undefined>;
   /** Calls back with a window's id when it is painted, and with none when windows come or go. */
   onChange?(listener: (painted?: string) => void): void;
-  /** What the clipboard holds. A picture and plain text are given by their MIME types, or by X11's names. */
-  clipboardTypes(): Promise<string[]>;
+  clipboard(): Promise<ClipboardFacts>;
   /** Lets go of every key and button that we hold. */
   releaseInput(): Promise<void>;
 }

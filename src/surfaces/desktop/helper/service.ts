@@ -1,6 +1,7 @@
 /** What the hub's helper for one desktop does. */
 
 import { setTimeout as sleep } from "node:timers/promises";
+import type { ClipboardContent, ClipboardGuard } from "../../../core/clipboard.ts";
 import { HandeyeError, messageOf } from "../../../core/errors.ts";
 import { flatten, hasState, type UiNode } from "../../../core/node.ts";
 import type { Progress } from "../../../core/progress.ts";
@@ -18,7 +19,7 @@ import { quote } from "../../../core/text.ts";
 import { tellHub } from "../../../helpers/serve.ts";
 import { StepInWindow } from "./acting.ts";
 import { BoundWindow } from "./bound-window.ts";
-import { holdsOnlyPicture, withClipboard } from "./clipboard.ts";
+import { readClipboard, withClipboard } from "./clipboard.ts";
 import { Hands } from "./hands.ts";
 import { openPlatform } from "./open-platform.ts";
 import type { NativeWindow, Platform, Tree } from "./platform.ts";
@@ -182,8 +183,8 @@ export const desktopService = {
     return node && { ...node, bounds: undefined };
   },
 
-  perform: (progress: Progress, id: string, action: Action): Promise<Receipt> =>
-    inTurn(progress, id, (window) => new StepInWindow(window, progress).perform(action)),
+  perform: (progress: Progress, id: string, action: Action, guard?: ClipboardGuard): Promise<Receipt> =>
+    inTurn(progress, id, (window) => new StepInWindow(window, progress).perform(action, guard)),
 
   async capture(progress: Progress, id: string, request: CaptureRequest): Promise<Picture> {
     return (await windowOf(progress, id)).capture(request, progress);
@@ -222,11 +223,10 @@ export const desktopService = {
       );
     }),
 
-  readClipboard: (progress: Progress): Promise<string> => withClipboard(progress, (clipboard) => clipboard.read()),
+  readClipboard: async (progress: Progress): Promise<ClipboardContent> =>
+    readClipboard((await platform(progress)).system, progress),
   writeClipboard: (progress: Progress, text: string): Promise<void> =>
     withClipboard(progress, (clipboard) => clipboard.write(text)),
-  clipboardIsPicture: async (progress: Progress): Promise<boolean> =>
-    holdsOnlyPicture((await platform(progress)).system, progress),
 
   async releaseInput(progress: Progress): Promise<void> {
     await (await platform(progress)).system.releaseInput();

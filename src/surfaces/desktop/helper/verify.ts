@@ -7,6 +7,7 @@ import { type Progress, SETTLE_CAP_MS } from "../../../core/progress.ts";
 import type { Effect } from "../../../core/surface.ts";
 import type { BoundWindow, Sample } from "./bound-window.ts";
 import { type Change, changesBetween, hasEditedText, type Watching } from "./changes.ts";
+import { ANSWER_MS, NOT_ANSWERING } from "./platform.ts";
 import { isWorking, renderersOf } from "./processes.ts";
 import { WindowGone } from "./scene.ts";
 
@@ -55,6 +56,7 @@ export interface Outcome {
   after?: Sample;
   doubts: string[];
   pending: string[];
+  isUnanswered?: boolean;
 }
 
 /** What happened since the last step says whether the window changes by itself. */
@@ -77,8 +79,10 @@ export class Verifier {
 
   /** With `hasArrived`, the verdict comes from a field's value, so that alone is waited for. Trees lag behind keys. */
   async settle(progress: Progress, hasArrived?: (after: Sample) => boolean): Promise<Outcome> {
-    const cap = progress.atMost(SETTLE_CAP_MS);
     try {
+      // A long task, such as an export, gets the user's timeout. The time for settling starts once it has ended.
+      await this.untilAnswering(progress.atMost(progress.patienceMs));
+      const cap = progress.atMost(SETTLE_CAP_MS);
       let after = await this.rested(cap);
       let grace = cap.allow(GRACE_MS);
       let changes = changesBetween(this.before, after, this.watching);
@@ -135,14 +139,22 @@ export class Verifier {
     return grace;
   }
 
+  /** Throws `DeadlinePassed` if the application hangs: its last frame, such as a pressed button, is no effect. */
+  private async untilAnswering(progress: Progress): Promise<void> {
+    const { window } = this;
+    const [main] = this.before.group.windows;
+    // An application that quits on the step never answers, so its windows are watched meanwhile.
+    while (main && (await window.platform.system.answers?.(main, progress.allow(200))) === false) {
+      progress.throwIfOver(NOT_ANSWERING);
+      await window.group(progress);
+    }
+  }
+
   /** The window once its application has worked off the input and stopped drawing. */
   private async rested(cap: Progress): Promise<Sample> {
     const { window } = this;
-    const [main] = this.before.group.windows;
-    const isBusy = (): boolean => isWorking(main?.pid);
-    // An application that quits on the step never answers, so its windows are watched meanwhile.
-    while (main && (await window.platform.system.answers?.(main, cap.atMost(200))) === false && cap.remainingMs > 0)
-      await window.group(cap);
+    const isBusy = (): boolean => isWorking(this.before.group.windows[0]?.pid);
+    await this.untilAnswering(cap.allow(Math.max(cap.remainingMs, ANSWER_MS)));
     await window.signs.quietFor(QUIET_MS, cap.atMost(RESTLESS_MS), isBusy);
     window.seenSigns = window.signs.count;
     return window.sample(cap.allow(Math.max(cap.remainingMs, STILLNESS_MS)));

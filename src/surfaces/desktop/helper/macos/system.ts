@@ -11,19 +11,22 @@ import { HandeyeError } from "../../../../core/errors.ts";
 import { boundsOf, holdsPoint, type Point, type Rect } from "../../../../core/geometry.ts";
 import type { Raster } from "../../../../core/surface.ts";
 import { decodePng } from "../../../../sight/raster.ts";
+import { holdingOf } from "../clipboard.ts";
 import { takeMatch } from "../placing.ts";
-import type { NativeWindow, WindowSystem } from "../platform.ts";
-import { Xa11yDevices } from "../xa11y/devices.ts";
+import type { ClipboardFacts, NativeWindow, WindowSystem } from "../platform.ts";
 import { type Library, MAC_ACCESSIBILITY } from "../xa11y/library.ts";
 import type { Xa11yTree } from "../xa11y/tree.ts";
+import { MacDevices } from "./devices.ts";
+import { bindQuartzInput } from "./quartz-input.ts";
 
 const SCREEN_RECORDING =
   "macOS has not granted Screen Recording. Switch it on for the application that runs Handeye, in System Settings > Privacy & Security > Screen & System Audio Recording, and restart that";
 const ON_SCREEN_WITHOUT_DESKTOP = 1 | 16;
 const UTF8 = 0x08000100;
 const FLOAT64 = 6;
-/** By the words of AppleScript's "clipboard info". */
-const CLIPBOARD_CLASSES = { "image/tiff": /PNGf|TIFF/, "text/plain": /utf8|string/ };
+const READ_PASTEBOARD =
+  'ObjC.import("AppKit"); const board = $.NSPasteboard.generalPasteboard; JSON.stringify([String(board.changeCount), ObjC.deepUnwrap(board.types) || []])';
+const PLAIN_TEXT = /plain-text$|^NSStringPboardType$/;
 const LAYERS = { normal: 0, modal: 8, menu: 101 };
 
 function bindQuartz(koffi: typeof Koffi) {
@@ -46,7 +49,7 @@ function bindQuartz(koffi: typeof Koffi) {
   };
 }
 
-export class MacSystem extends Xa11yDevices implements WindowSystem {
+export class MacSystem extends MacDevices implements WindowSystem {
   readonly name = "macOS";
   private readonly quartz: ReturnType<typeof bindQuartz>;
   private readonly keys = new Map<string, unknown>();
@@ -57,21 +60,21 @@ export class MacSystem extends Xa11yDevices implements WindowSystem {
     private readonly tree: Xa11yTree,
   ) {
     const quartz = bindQuartz(koffi);
-    super(() => {
-      // Without the permission, macOS drops input and says nothing.
+    const input = bindQuartzInput(koffi);
+    // Without the permission, macOS drops input and says nothing.
+    const ifTrusted = <T>(value: T): T => {
       if (!quartz.isTrusted()) throw new HandeyeError(MAC_ACCESSIBILITY);
-      return library.inputSim();
-    });
+      return value;
+    };
+    super(
+      () => ifTrusted(input),
+      (text) => ifTrusted(library).inputSim().typeText(text),
+    );
     this.quartz = quartz;
   }
 
   requireAccessibility(): void {
     if (!this.quartz.isTrusted()) throw new HandeyeError(MAC_ACCESSIBILITY);
-  }
-
-  /** macOS counts clicks in the event itself. On X11 this call can give both presses one time, and GTK drops the second. */
-  doubleClick(): Promise<void> {
-    return this.input().doubleClick([Math.round(this.at.x), Math.round(this.at.y)]);
   }
 
   async windows(): Promise<NativeWindow[]> {
@@ -89,9 +92,10 @@ export class MacSystem extends Xa11yDevices implements WindowSystem {
     return boundsOf([...ids.subarray(0, count[0])].map((id) => this.quartz.displayBounds(id)));
   }
 
-  async clipboardTypes(): Promise<string[]> {
-    const { stdout } = await promisify(execFile)("osascript", ["-e", "clipboard info"]);
-    return Object.entries(CLIPBOARD_CLASSES).flatMap(([type, words]) => (words.test(stdout) ? type : []));
+  async clipboard(): Promise<ClipboardFacts> {
+    const { stdout } = await promisify(execFile)("osascript", ["-l", "JavaScript", "-e", READ_PASTEBOARD]);
+    const [version, types]: [string, string[]] = JSON.parse(stdout);
+    return { holds: holdingOf(types, PLAIN_TEXT), version };
   }
 
   async focusedWindow(): Promise<string | undefined> {

@@ -9,7 +9,8 @@ import type { Raster } from "../../../../core/surface.ts";
 import { quote } from "../../../../core/text.ts";
 import { decodePng, wholeOf } from "../../../../sight/raster.ts";
 import type { Atspi } from "../atspi/tree.ts";
-import type { MouseButton, NativeWindow, WheelDirection, WindowSystem } from "../platform.ts";
+import { holdingOf } from "../clipboard.ts";
+import type { ClipboardFacts, MouseButton, NativeWindow, WheelDirection, WindowSystem } from "../platform.ts";
 
 const KEY_NAMES: Record<string, string> = {
   ...{ Enter: "Return", Backspace: "BackSpace", PageUp: "Prior", PageDown: "Next", ContextMenu: "Menu" },
@@ -118,11 +119,11 @@ export class WaylandSystem implements WindowSystem {
     await runTool("wtype", ["-s", NEW_KEYBOARD_MS, "-"], "press keys", text);
   }
 
-  async clipboardTypes(): Promise<string[]> {
+  async clipboard(): Promise<ClipboardFacts> {
     const listing = await runTool("wl-paste", ["--list-types"], "use the clipboard").catch((error) =>
       /nothing is copied|no selection/i.test(messageOf(error)) ? "" : Promise.reject(error),
     );
-    return String(listing).split("\n");
+    return { holds: holdingOf(String(listing).split("\n").filter(Boolean)) };
   }
 
   /** Our keyboard is gone after each use, and its keys with it. */

@@ -34,6 +34,8 @@ const DECLARATIONS = {
     int PostMessageW(intptr_t, uint32_t, intptr_t, intptr_t)
     intptr_t SendMessageTimeoutW(intptr_t, uint32_t, intptr_t, void *, uint32_t, uint32_t, void *)
     int IsClipboardFormatAvailable(uint32_t)
+    int CountClipboardFormats()
+    uint32_t GetClipboardSequenceNumber()
     intptr_t GetDC(intptr_t)
     int ReleaseDC(intptr_t, intptr_t)
     int PrintWindow(intptr_t, intptr_t, uint32_t)`,

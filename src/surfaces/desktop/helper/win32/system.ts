@@ -6,7 +6,7 @@ import { holdsPoint, overlaps, type Point, type Rect } from "../../../../core/ge
 import type { Progress } from "../../../../core/progress.ts";
 import type { Raster } from "../../../../core/surface.ts";
 import { fromBgrx } from "../../../../sight/raster.ts";
-import type { NativeWindow, WindowSystem } from "../platform.ts";
+import type { ClipboardFacts, NativeWindow, WindowSystem } from "../platform.ts";
 import type { Win32 } from "./api.ts";
 import { clickByMessage, controlsIn } from "./controls.ts";
 import { Win32Devices } from "./devices.ts";
@@ -19,8 +19,8 @@ const VIRTUAL_SCREEN = [76, 77, 78, 79];
 const QUERY_LIMITED = 0x1000;
 const RENDER_FULL_CONTENT = 2;
 const COPY_WITH_LAYERS = 0x40cc0020;
-/** Windows converts every other form of a bitmap and of text to these two. */
-const CLIPBOARD_FORMATS = { "image/bmp": 8, "text/plain": 13 };
+/** CF_TEXT, CF_OEMTEXT, CF_UNICODETEXT and CF_LOCALE, all of which Windows offers for any plain text. */
+const TEXT_FORMATS = [1, 7, 13, 16];
 const MENU_CLASSES = /^(#32768|ComboLBox)$/;
 const UNLISTED_CLASSES = /^(Progman|WorkerW|Shell_(Secondary)?TrayWnd|tooltips_class32|SysShadow)$/;
 
@@ -46,10 +46,12 @@ export class Win32System extends Win32Devices implements WindowSystem {
     return { x, y, width, height };
   }
 
-  async clipboardTypes(): Promise<string[]> {
-    return Object.entries(CLIPBOARD_FORMATS).flatMap(([type, format]) =>
-      this.win32.api.IsClipboardFormatAvailable(format) ? type : [],
-    );
+  async clipboard(): Promise<ClipboardFacts> {
+    const { api } = this.win32;
+    const count = api.CountClipboardFormats();
+    const ofText = TEXT_FORMATS.filter((format) => api.IsClipboardFormatAvailable(format)).length;
+    const version = String(api.GetClipboardSequenceNumber());
+    return { holds: count === 0 ? "nothing" : count === ofText ? "text" : "more", version };
   }
 
   async focusedWindow(): Promise<string> {

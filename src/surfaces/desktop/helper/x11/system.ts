@@ -5,8 +5,15 @@ import type { Chord } from "../../../../core/keys.ts";
 import { Progress } from "../../../../core/progress.ts";
 import type { Raster } from "../../../../core/surface.ts";
 import { fromBgrx } from "../../../../sight/raster.ts";
-import { ANSWER_MS, type MouseButton, type NativeWindow, type WheelDirection, type WindowSystem } from "../platform.ts";
-import { clipboardTypes } from "./clipboard.ts";
+import {
+  ANSWER_MS,
+  type ClipboardFacts,
+  type MouseButton,
+  type NativeWindow,
+  type WheelDirection,
+  type WindowSystem,
+} from "../platform.ts";
+import { clipboardFacts } from "./clipboard.ts";
 import { Display, EVENT_MASKS, type Requester, type XEvent } from "./display.ts";
 import { Keyboard } from "./keyboard.ts";
 import { boundsOfWindow, hasWindowManager, listWindows } from "./listing.ts";
@@ -64,8 +71,8 @@ export class X11System implements WindowSystem {
     return listWindows(this.display, this.extensions.res);
   }
 
-  clipboardTypes(): Promise<string[]> {
-    return clipboardTypes(this.display);
+  clipboard(): Promise<ClipboardFacts> {
+    return clipboardFacts(this.display);
   }
 
   screen(): Promise<Rect> {

@@ -1,0 +1,60 @@
+/** An agent may paste or read only what it has copied itself, since the clipboard is the user's. */
+
+import { HandeyeError } from "./errors.ts";
+import type { Chord } from "./keys.ts";
+
+export interface ClipboardContent {
+  /** `more` is anything beyond plain text, such as formatting, files or a picture. */
+  holds: "nothing" | "text" | "more";
+  text: string;
+  /** Differs after each copy, where the platform tells. */
+  version?: string;
+}
+
+/** What a client has last copied. */
+export interface OwnCopy {
+  /** A page may replace the selection by a text of its own, so there can be several. */
+  texts: string[];
+  version?: string;
+}
+
+/** Goes with the actions of a client that may not paste what is the user's. */
+export interface ClipboardGuard {
+  own?: OwnCopy;
+}
+
+/** A browser copies text as it is laid out, with other white space and capitals than its selection reports. */
+const comparable = (text: string): string => text.replace(/\s+/g, "").toLowerCase();
+
+export function isOwnCopy({ holds, text, version }: ClipboardContent, own: OwnCopy | undefined): boolean {
+  if (holds === "nothing") return true;
+  if (text === "" && holds === "more") return version !== undefined && version === own?.version;
+  return own?.texts.some((copied) => comparable(copied) === comparable(text)) ?? false;
+}
+
+export function usersClipboardError(): HandeyeError {
+  return new HandeyeError(
+    "the clipboard holds something that you have not copied, and that is the user's; copy first, or type the text. The user can allow it with HANDEYE_DESKTOP=full",
+  );
+}
+
+function isShortcutFor(letters: string, { modifiers, key }: Chord): boolean {
+  return (modifiers.includes("Control") || modifiers.includes("Meta")) && letters.includes(key.toLowerCase());
+}
+
+export function isPasteKey(chord: Chord): boolean {
+  const { modifiers, key } = chord;
+  // Toolkits take a letter of another script, such as the Russian "м", for the Latin one on the same key.
+  const isForeignLetter = /^(?!\p{Script=Latin})\p{L}$/u.test(key) && isShortcutFor(key.toLowerCase(), chord);
+  return isShortcutFor("v", chord) || isForeignLetter || (key === "Insert" && modifiers.includes("Shift"));
+}
+
+export function isCopyKey(chord: Chord): boolean {
+  const { modifiers, key } = chord;
+  return (
+    isShortcutFor("c", chord) ||
+    isShortcutFor("x", chord) ||
+    (key === "Insert" && modifiers.includes("Control")) ||
+    (key === "Delete" && modifiers.includes("Shift"))
+  );
+}

@@ -1,0 +1,107 @@
+/** Puts the hub's question about an application to the user, by MCP elicitation in either era of the protocol. */
+
+import { randomUUID } from "node:crypto";
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  type ElicitRequestFormParams,
+  type InputRequiredResult,
+  inputRequired,
+  inputResponse,
+  type Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import { quote } from "../core/text.ts";
+import type { CallOptions } from "../hub/connection.ts";
+import type { Reply } from "../tools/tool.ts";
+
+type Start = (options: Pick<CallOptions, "signal" | "askUser">) => Promise<Reply>;
+
+/** The hub gives up on a question by itself, which ends the wait here too. */
+const LONGEST_WAIT_MS = 3_600_000;
+const KEY = "allow";
+
+function questionAbout(app: string): ElicitRequestFormParams {
+  return {
+    message: `Let agents use the application ${quote(app, 60)} through Handeye? They can then read all its windows and do whatever you can do in them. Your answer is remembered; "handeye allow --help" shows how to change it.`,
+    requestedSchema: { type: "object", properties: {} },
+  };
+}
+
+/** To dismiss the question is no answer. */
+const answerOf = (action: string | undefined): boolean | undefined =>
+  action === "accept" ? true : action === "decline" ? false : undefined;
+
+/** A capability that names no mode means forms. */
+function takesForms(capabilities: ClientCapabilities | undefined): boolean {
+  const { elicitation } = capabilities ?? {};
+  return elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
+}
+
+/** From 2026-07-28 on, a question ends the request, and the answer comes with a new one. The hub's call lasts through both. */
+class ResumableCall {
+  readonly reply: Promise<Reply>;
+  answer: (allowed: boolean | undefined) => void = () => {};
+  private readonly controller = new AbortController();
+  private onQuestion: (app: string) => void = () => {};
+
+  constructor(start: Start) {
+    this.reply = start({
+      signal: this.controller.signal,
+      askUser: (app) =>
+        new Promise((resolve) => {
+          this.answer = resolve;
+          this.onQuestion(app);
+        }),
+    });
+  }
+
+  /** Gives the reply, or the application that the hub asks about next. */
+  async next(signal: AbortSignal): Promise<Reply | string> {
+    const cancel = (): void => this.controller.abort();
+    signal.addEventListener("abort", cancel);
+    if (signal.aborted) cancel();
+    const question = new Promise<string>((resolve) => {
+      this.onQuestion = resolve;
+    });
+    return Promise.race([this.reply, question]).finally(() => signal.removeEventListener("abort", cancel));
+  }
+}
+
+/** The calls of one client that wait for its user's answer. */
+export class Elicitations {
+  private readonly waiting = new Map<string, ResumableCall>();
+
+  async run(
+    server: Server,
+    { mcpReq }: ServerContext,
+    signal: AbortSignal,
+    start: Start,
+  ): Promise<Reply | InputRequiredResult> {
+    const declared = (mcpReq.envelope as Record<string, ClientCapabilities> | undefined)?.[
+      CLIENT_CAPABILITIES_META_KEY
+    ];
+    if (!takesForms(declared ?? server.getClientCapabilities())) return start({ signal });
+    if (!declared) {
+      const askUser = (app: string): Promise<boolean | undefined> =>
+        mcpReq.elicitInput(questionAbout(app), { signal, timeout: LONGEST_WAIT_MS }).then(
+          ({ action }) => answerOf(action),
+          () => undefined,
+        );
+      return start({ signal, askUser });
+    }
+
+    const state = mcpReq.requestState<string>();
+    const call = state === undefined ? new ResumableCall(start) : this.waiting.get(state);
+    if (!call) return { text: "error: That question is no longer open. Make the call again.", isError: true };
+    const response = inputResponse(mcpReq.inputResponses, KEY);
+    if (state !== undefined && this.waiting.delete(state))
+      call.answer(answerOf(response.kind === "elicit" ? response.action : undefined));
+    const next = await call.next(signal);
+    if (typeof next !== "string") return next;
+    const requestState = randomUUID();
+    this.waiting.set(requestState, call);
+    setTimeout(() => this.waiting.delete(requestState), LONGEST_WAIT_MS).unref();
+    return inputRequired({ inputRequests: { [KEY]: inputRequired.elicit(questionAbout(next)) }, requestState });
+  }
+}
