@@ -234,7 +234,7 @@ interface Uiv {
       press: Uiv["browser"]["press"];
       down: Uiv["browser"]["keyboard"]["down"];
       up: Uiv["browser"]["keyboard"]["up"];
-      /** Pastes it, for remote desktops: clicks focus, fills the clipboard, waits settle (1000 ms), presses chord. */
+      /** Pastes it, for remote desktops: clicks focus, fills the clipboard, waits settle (1000 ms), presses chord. Types where the clipboard holds more than text. */
       insertText(text: string, options?: { chord?: string; settle?: number; focus?: Target }): Verdict;
     };
     /** Until no pixel has changed for stillMs (800). The timeout is 15 s. */
@@ -362,7 +362,7 @@ interface Uiv {
   csv: {
     /** Every row that is not empty, the header too. The delimiter is found by itself. */
     read(file: string, options?: { delimiter?: string }): string[][];
-    /** A cell that a spreadsheet would run as a formula gets an apostrophe, which read takes off. */
+    /** What was read and not changed stays as it was. A new cell that would run as a formula gets an apostrophe, which read takes off. */
     write(file: string, rows: Cell[][], options?: { delimiter?: string; replace?: boolean }): void;
     append(file: string, rows: Cell[] | Cell[][], options?: { delimiter?: string }): void;
     exists(file: string): boolean;
@@ -384,6 +384,7 @@ interface Uiv {
   exportToDownloads: Uiv["files"]["exportToDownloads"];
   /** Saves a URL, a link or an image, or what a button or a function sets off. Gives the name; no file is overwritten. */
   download(what: Target | (() => void), options?: { as?: string; timeout?: number; wait?: boolean }): string;
+  /** An agent's script reads and pastes only what it has copied or written itself. */
   clipboard: {
     read(): string;
     write(text: string): void;
