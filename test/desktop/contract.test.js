@@ -44,7 +44,7 @@ describe.each(BACK_ENDS)("$name", ({ start, env, lacks = {} }) => {
   }
 });
 
-test("on Wayland a macro pastes, but not over a picture on the clipboard", async () => {
+test("on Wayland a macro pastes, but types beside a picture on the clipboard", async () => {
   const desktop = await startSway();
   const contract = startContract(desktop.env);
   onTestFinished(() => contract.stop().finally(desktop.stop));
@@ -56,6 +56,6 @@ test("on Wayland a macro pastes, but not over a picture on the clipboard", async
   desktop.start("wl-copy", ["--foreground", "--type", "image/png", "pixels"]);
   const held = () => String(spawnSync("wl-paste", ["--type", "image/png"], { env: desktop.env }).stdout);
   await expect.poll(held).toBe("pixels");
-  expect((await paste()).text).toContain("holds a picture");
+  expect((await paste()).text).toMatch(/the text is typed[\s\S]*"PastedPasted/);
   expect(held()).toBe("pixels");
 });
