@@ -32,6 +32,12 @@ export function isOwnCopy({ holds, text, version }: ClipboardContent, own: OwnCo
   return own?.texts.some((copied) => comparable(copied) === comparable(text)) ?? false;
 }
 
+/** What a step has copied, from readings before and after it. A copy with nothing selected leaves the user's content. */
+export function copyBetween(old: ClipboardContent | undefined, now: ClipboardContent | undefined): OwnCopy | undefined {
+  if (!old || !now || (now.version === old.version && now.text === old.text)) return undefined;
+  return { texts: [now.text], version: now.version };
+}
+
 export function usersClipboardError(): HandeyeError {
   return new HandeyeError(
     "the clipboard holds something that you have not copied, and that is the user's; copy first, or type the text. The user can allow it with HANDEYE_DESKTOP=full",

@@ -1,4 +1,3 @@
-import { isPasteKey } from "../core/clipboard.ts";
 import { HandeyeError } from "../core/errors.ts";
 import type { Point } from "../core/geometry.ts";
 import { isSameItem } from "../core/item.ts";
@@ -11,7 +10,7 @@ import type { Step, StepResult } from "../core/step.ts";
 import type { Action, Effect, EffectKind, Place, Receipt } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import type { Call } from "./client.ts";
-import { checkPaste, mayUseUsersClipboard } from "./clipboard.ts";
+import { withClipboardCheck } from "./clipboard.ts";
 import type { Purpose } from "./description.ts";
 import { checkDesktopInput } from "./desktop-policy.ts";
 import type { Meaning } from "./ids.ts";
@@ -120,11 +119,9 @@ export class Attempt {
   async perform(action: Action): Promise<Receipt> {
     if (!LEAVING_VERBS.has(action.do)) this.target.checkAllowed();
     checkDesktopInput(this.target.surface.describe(), action, this.settings);
-    const { client } = this.call;
-    if (action.do === "press" && isPasteKey(action.chord)) await checkPaste(this.target, this.call);
-    const guard = mayUseUsersClipboard(this.call) ? undefined : { own: client.ownCopy };
-    const receipt = await this.target.surface.perform(this.target.pixels.translate(action), this.progress, guard);
-    client.ownCopy = receipt.copied ?? client.ownCopy;
+    const receipt = await withClipboardCheck(action, this.target, this.call, (guard) =>
+      this.target.surface.perform(this.target.pixels.translate(action), this.progress, guard),
+    );
     this.hasDelivered = true;
     this.channel = receipt.channel;
     if (receipt.caveat) this.notes.push(receipt.caveat);

@@ -1,9 +1,18 @@
 /** Reaches the clipboard of a desktop or a browser, and keeps an agent from pasting the user's. */
 
-import { type ClipboardContent, isOwnCopy, usersClipboardError } from "../core/clipboard.ts";
-import { HandeyeError } from "../core/errors.ts";
+import {
+  type ClipboardContent,
+  type ClipboardGuard,
+  copyBetween,
+  isCopyKey,
+  isOwnCopy,
+  isPasteKey,
+  usersClipboardError,
+} from "../core/clipboard.ts";
+import { HandeyeError, unlessCancelled } from "../core/errors.ts";
 import { parseChord } from "../core/keys.ts";
 import type { Devices, Scripting } from "../core/scripting.ts";
+import type { Action, Receipt } from "../core/surface.ts";
 import type { Call } from "./client.ts";
 import type { Target } from "./target.ts";
 
@@ -46,18 +55,47 @@ export async function writeBrowserClipboard(call: Call, text: string): Promise<v
   await pressInBlankTab(call, listener, "ControlOrMeta+C");
 }
 
+/** Views have a hidden browser to themselves, and so a clipboard that the user never fills. */
+function isGuarded({ surface }: Target, call: Call): boolean {
+  return !mayUseUsersClipboard(call) && ["tab", "window"].includes(surface.describe().kind);
+}
+
+async function readClipboardOf({ surface, grant }: Target, call: Call): Promise<ClipboardContent | undefined> {
+  const { kind, browser } = surface.describe();
+  const progress = call.progress.allow(call.progress.patienceMs);
+  if (kind === "window") return devicesOf(call)?.readClipboard(progress);
+  return readBrowserClipboard({ ...call, progress, settings: { ...grant.settings, browser } });
+}
+
 /** Throws unless a paste in this target would give only what the client has copied itself. */
 export async function checkPaste(target: Target, call: Call): Promise<void> {
-  const { kind, browser } = target.surface.describe();
-  // Views have a hidden browser to themselves, and so a clipboard that the user never fills.
-  if (mayUseUsersClipboard(call) || kind === "view" || kind === "app") return;
+  if (!isGuarded(target, call)) return;
   const { ownCopy } = call.client;
-  const content =
-    ownCopy &&
-    (kind === "window"
-      ? await devicesOf(call)?.readClipboard(call.progress)
-      : await readBrowserClipboard({ ...call, settings: { ...target.grant.settings, browser } }));
+  const content = ownCopy && (await readClipboardOf(target, call));
   if (!content || !isOwnCopy(content, ownCopy)) throw usersClipboardError();
+}
+
+/** Sends an action unless it would paste what is the user's, and remembers what it copies. */
+export async function withClipboardCheck(
+  action: Action,
+  target: Target,
+  call: Call,
+  send: (guard?: ClipboardGuard) => Promise<Receipt>,
+): Promise<Receipt> {
+  if (!isGuarded(target, call)) return send();
+  const { client } = call;
+  if (action.do === "press" && isPasteKey(action.chord)) await checkPaste(target, call);
+  // A page cannot tell what the browser makes of a selection with images or fields, so the clipboard itself is asked.
+  const read = (): Promise<ClipboardContent | undefined> => readClipboardOf(target, call).catch(unlessCancelled);
+  const old = action.do === "press" && isCopyKey(action.chord) ? await read() : undefined;
+  const receipt = await send({ own: client.ownCopy });
+  const copied = old && copyBetween(old, await read());
+  // The same selection was copied again, and the text that was read then is more exact than what the page reports.
+  const isRepeated = old && old.holds !== "nothing" && isOwnCopy(old, client.ownCopy);
+  client.ownCopy = copied ?? (isRepeated ? undefined : receipt.copied) ?? client.ownCopy;
+  // A window shows nothing of a copy.
+  const isUnseen = (copied ?? receipt.copied) && receipt.effects.length === 0;
+  return isUnseen ? { ...receipt, effects: [{ kind: "state", detail: "copied" }] } : receipt;
 }
 
 /** On a Linux desktop the middle button pastes whatever the user has last selected. `role` is that of what it is aimed at. */

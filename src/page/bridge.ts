@@ -45,6 +45,8 @@ export interface TrackerStatus {
   stray: string[];
   /** Changes of state that no element shows, such as a write to storage. */
   writes: string[];
+  /** The texts that scripts have put on the clipboard. */
+  copied: string[];
   /** What followed from the step and yet says nothing of the control that it was aimed at. */
   sideEffects: string[];
   /** Of all who drew on a canvas, the one who is closest to the step. */

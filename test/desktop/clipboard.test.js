@@ -73,7 +73,8 @@ describe("in a window", () => {
 describe.each(["ask", "off"])("in a visible browser, with HANDEYE_DESKTOP=%s", (mode) => {
   const page = site.page(`<textarea aria-label=Note onpaste="report(event.clipboardData.getData('text'))"></textarea>
     <button onclick="navigator.clipboard.writeText('a link')">Share</button>
-    <button onclick="addEventListener('copy', (event) => { event.clipboardData.setData('text/plain', 'a table'); event.preventDefault() }, { once: true }); document.execCommand('copy')">Export</button>`);
+    <button onclick="navigator.clipboard.write([new ClipboardItem({ 'text/plain': 'a drawing' })])">Draw</button>
+    <button onclick="window.addEventListener('copy', (event) => { event.clipboardData.setData('text/plain', 'a table'); event.preventDefault() }, { once: true }); document.execCommand('copy')">Export</button>`);
   const start = async () => {
     const agent = await desk.user.mcp({ env: { HANDEYE_DESKTOP: mode } });
     await agent.open(page);
@@ -94,14 +95,21 @@ describe.each(["ask", "off"])("in a visible browser, with HANDEYE_DESKTOP=%s", (
     const agent = await start();
     const paste = press("Control+V", "Note");
     await agent.act(type("Note", "my words"), press("Control+A"), press("Control+X"), paste);
-    for (const button of ["Share", "Export"]) {
+    for (const button of ["Share", "Draw", "Export"]) {
       await agent.act(click(button));
       expect(verdicts(await agent.act(paste))).toEqual(["changed"]);
     }
     expect(resultOf(await agent.call("run_macro", { script: "return uiv.clipboard.read()" }))).toBe("a table");
     await userCopies(USERS);
     expect((await agent.act(paste)).text).toContain(REFUSAL);
-    expect(site.reports).toEqual(["my words", "a link", "a table"]);
+    expect(site.reports).toEqual(["my words", "a link", "a drawing", "a table"]);
+  });
+
+  test("it pastes a selection that the browser has copied with the alt text of its images", async () => {
+    const agent = await start();
+    await agent.open(site.page(`<p>Well done <img alt="smile" src="/smile.png"></p>`));
+    await agent.act(press("Control+A"), press("Control+C"), { do: "goto", text: page }, press("Control+V", "Note"));
+    expect(site.reports).toEqual([expect.stringContaining("Well done smile")]);
   });
 });
 

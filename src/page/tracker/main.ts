@@ -2,6 +2,7 @@
 
 import { answer, expectSynthetic } from "../bridge.ts";
 import { contained, each } from "../builtins/language.ts";
+import { followCopies } from "./copies.ts";
 import { followErrors, followInput, followLayoutObservers, followScrolling, pageWatchesLayout } from "./events.ts";
 import { followHost } from "./host.ts";
 import { shareHiddenStructure } from "./listeners.ts";
@@ -40,6 +41,7 @@ each(
     followRequests,
     followMessages,
     followWrites,
+    followCopies,
     followTools,
     shareHiddenStructure,
   ],

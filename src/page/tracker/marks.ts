@@ -38,6 +38,7 @@ export interface Watch extends Partial<WatchOptions> {
   own: string[];
   stray: string[];
   writes: string[];
+  copied: string[];
   scrolls: boolean;
 }
 
@@ -230,6 +231,7 @@ export function startWatch(options: Partial<WatchOptions>, loading: boolean): vo
     own: [],
     stray: [],
     writes: [],
+    copied: [],
     scrolls: false,
   });
 }
@@ -248,6 +250,7 @@ export function watchStatus(): Omit<TrackerStatus, "watchesLayout" | "slowestTim
     own: watch?.own ?? [],
     stray: watch?.stray ?? [],
     writes: watch?.writes ?? [],
+    copied: watch?.copied ?? [],
     sideEffects: watch?.sideEffects ?? [],
     drawer: watch?.drawer,
     requestsAtRewrite: watch?.requestsAtRewrite,

@@ -2,19 +2,7 @@
 
 import { type Drawer, isInput } from "../bridge.ts";
 import { nodes, prototypeOf } from "../builtins/dom.ts";
-import {
-  arrays,
-  contained,
-  descriptorOf,
-  each,
-  get,
-  inherits,
-  keys,
-  map,
-  promises,
-  takeGetters,
-  toJson,
-} from "../builtins/language.ts";
+import { arrays, descriptorOf, each, get, inherits, keys, map, takeGetters, toJson } from "../builtins/language.ts";
 import { addOnce, afterTask, currentCause, currentWatch, isInPageWideListener, record, runningMark } from "./marks.ts";
 import { listenOnWindow, wrapChange, wrapMethod, wrapSetter } from "./wrap.ts";
 
@@ -69,11 +57,6 @@ export function followWrites(): void {
       record("writes", "storage");
       return proceed();
     }),
-  );
-  // A browser may refuse it.
-  const onCopied = contained(() => record("writes", "the clipboard"));
-  each(["write", "writeText"], (method) =>
-    wrapMethod(prototypeOf("Clipboard"), method, (proceed) => promises.then(proceed() as Promise<void>, onCopied)),
   );
 
   wrapSetter(prototypeOf("Document"), "cookie", () => isInPageWideListener() || record("writes", "a cookie"));

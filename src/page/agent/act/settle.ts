@@ -8,6 +8,7 @@ const NO_TRACKER: TrackerStatus = {
   own: [],
   stray: [],
   writes: [],
+  copied: [],
   sideEffects: [],
   slowestTimerMs: 0,
   watchesLayout: false,

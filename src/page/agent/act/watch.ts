@@ -24,7 +24,7 @@ export type InputKind = "click" | "motion" | "key" | "edit";
 
 export interface WatchReport
   extends GuardReport,
-    Pick<TrackerStatus, "own" | "stray" | "sideEffects" | "drawer" | "slowestTimerMs"> {
+    Pick<TrackerStatus, "own" | "copied" | "stray" | "sideEffects" | "drawer" | "slowestTimerMs"> {
   effects: Effect[];
   pending: string[];
   alteration?: Alteration;
@@ -44,6 +44,7 @@ export interface Canvases {
 const SCROLL_START_FRAMES = 3;
 /** Frames to allow for a drawing loop to show a result that we could not trace. */
 const GRACE_FRAMES = 2;
+const COPY_EVENTS = ["copy", "cut"];
 const BUSY_SIGNS = '[aria-busy="true"], [role="progressbar"], progress, [class*="spinner" i], [class*="loading" i]';
 /** Animations of other properties change how things look, not what the snapshot says. */
 const SHAPING_PROPERTY =
@@ -82,6 +83,11 @@ export class StepWatch {
   private readonly lastEntry?: LastEntry;
   private readonly excuseTitle?: () => void;
   private asksDownload = false;
+  private copiedSelection: string[] = [];
+  private readonly onCopy = ({ isTrusted }: Event): void => {
+    const text = isTrusted && getSelection()?.toString();
+    this.copiedSelection = text ? [text] : [];
+  };
   private readonly onNavigate = (event: Event): void => {
     this.asksDownload ||= "downloadRequest" in event && event.downloadRequest !== null;
   };
@@ -110,6 +116,7 @@ export class StepWatch {
     });
     installGuard();
     navigation?.addEventListener("navigate", this.onNavigate);
+    for (const type of COPY_EVENTS) addEventListener(type, this.onCopy, true);
     watchMotionIn(document);
     setGuard(this.guard);
     setMotionListener(this.evidence);
@@ -155,6 +162,7 @@ export class StepWatch {
     setGuard(undefined);
     this.lastEntry?.end();
     navigation?.removeEventListener("navigate", this.onNavigate);
+    for (const type of COPY_EVENTS) removeEventListener(type, this.onCopy, true);
     setMotionListener(undefined);
     ask("unwatch");
   }
@@ -232,6 +240,7 @@ export class StepWatch {
       ...this.guard.report,
       effects,
       own: status.own,
+      copied: [...this.copiedSelection, ...status.copied],
       stray: status.stray,
       sideEffects: status.sideEffects,
       drawer: status.drawer,

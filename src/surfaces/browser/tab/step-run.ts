@@ -144,7 +144,9 @@ export class StepRun {
     if (effects.length === 0 && !own && !isAcknowledged && this.pending.length > 0)
       throw new DeliveryUnknown(`still waiting for ${this.pending[0]}; look before you repeat it`);
     const stillHere = [...this.reports].flatMap(([world, report]) => (world.isGone ? [] : report));
+    const texts = reports.flatMap((report) => report.copied);
     return {
+      copied: texts.length > 0 ? { texts } : undefined,
       channel: this.channel,
       effects,
       reading: own?.reading,

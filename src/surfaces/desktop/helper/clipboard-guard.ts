@@ -1,9 +1,9 @@
-/** Follows what a step in a window copies, and holds back a Paste command. No desktop reports these, so labels tell. */
+/** Follows a window's Copy commands, and holds back its Paste commands. No desktop reports these, so labels tell. */
 
 import {
   type ClipboardContent,
   type ClipboardGuard,
-  isCopyKey,
+  copyBetween,
   isOwnCopy,
   usersClipboardError,
 } from "../../../core/clipboard.ts";
@@ -50,7 +50,7 @@ export async function withClipboardGuard(
   send: () => Promise<Receipt>,
 ): Promise<Receipt> {
   const names = commandsOf(action, before).map(({ name }) => name);
-  const mayCopy = (action.do === "press" && isCopyKey(action.chord)) || names.some((name) => COPY.test(name));
+  const mayCopy = names.some((name) => COPY.test(name));
   const mayPaste = names.some((name) => PASTE.test(name));
   if (!mayCopy && !mayPaste) return send();
   const read = (): Promise<ClipboardContent | undefined> =>
@@ -58,9 +58,5 @@ export async function withClipboardGuard(
   const old = await read();
   if (mayPaste && !(old && isOwnCopy(old, guard.own))) throw usersClipboardError();
   const receipt = await send();
-  const now = mayCopy && old ? await read() : undefined;
-  // A copy with nothing selected leaves the user's content where it is.
-  if (!now || (now.version === old?.version && now.text === old?.text)) return receipt;
-  const effects: Receipt["effects"] = [...receipt.effects, { kind: "state", detail: "wrote to the clipboard" }];
-  return { ...receipt, effects, copied: { texts: [now.text], version: now.version } };
+  return mayCopy ? { ...receipt, copied: copyBetween(old, await read()) } : receipt;
 }
