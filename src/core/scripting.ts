@@ -1,5 +1,7 @@
 /** What a web page offers to a script, beyond what the tools need of it. */
 
+import type { ClipboardContent } from "./clipboard.ts";
+import type { Download } from "./download.ts";
 import type { Point, Rect } from "./geometry.ts";
 import type { UiNode } from "./node.ts";
 import type { Progress } from "./progress.ts";
@@ -81,16 +83,15 @@ export interface Scripting {
   showBanner(banner: Banner, progress: Progress): Promise<void>;
   /** Gives the window as it is afterwards. */
   changeWindow(change: WindowChange, progress: Progress): Promise<Rect & { state: string }>;
-  /** The next download is then one that is yet to begin. */
   forgetDownloads(): void;
+  /** The first download that has begun since `forgetDownloads`, once it has ended. */
+  firstDownload(progress: Progress): Promise<Download | undefined>;
 }
 
 /** What a desktop has that belongs to no window. */
 export interface Devices {
-  readClipboard(progress: Progress): Promise<string>;
+  readClipboard(progress: Progress): Promise<ClipboardContent>;
   writeClipboard(text: string, progress: Progress): Promise<void>;
-  /** It holds a picture and no text. */
-  clipboardIsPicture(progress: Progress): Promise<boolean>;
   /** Lets go of every key and button that we hold. */
   release(progress: Progress): Promise<void>;
 }

@@ -10,6 +10,7 @@ import type { Step, StepResult } from "../core/step.ts";
 import type { Action, Effect, EffectKind, Place, Receipt } from "../core/surface.ts";
 import { quote } from "../core/text.ts";
 import type { Call } from "./client.ts";
+import { withClipboardCheck } from "./clipboard.ts";
 import type { Purpose } from "./description.ts";
 import { checkDesktopInput } from "./desktop-policy.ts";
 import type { Meaning } from "./ids.ts";
@@ -118,7 +119,9 @@ export class Attempt {
   async perform(action: Action): Promise<Receipt> {
     if (!LEAVING_VERBS.has(action.do)) this.target.checkAllowed();
     checkDesktopInput(this.target.surface.describe(), action, this.settings);
-    const receipt = await this.target.surface.perform(this.target.pixels.translate(action), this.progress);
+    const receipt = await withClipboardCheck(action, this.target, this.call, (guard) =>
+      this.target.surface.perform(this.target.pixels.translate(action), this.progress, guard),
+    );
     this.hasDelivered = true;
     this.channel = receipt.channel;
     if (receipt.caveat) this.notes.push(receipt.caveat);

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import type { Server } from "node:net";
 import path from "node:path";
-import { lock } from "proper-lockfile";
-import writeFileAtomic from "write-file-atomic";
+import { lock } from "../files/lock.ts";
+import { writeWhole } from "../files/whole-file.ts";
 import { addressFile, dial } from "./protocol.ts";
 
 /** The longest socket path that every Unix takes. */
@@ -27,8 +27,7 @@ function newAddress(home: string): { address: string; leftover?: string } {
  * The lock is held only for this moment, so a hub that is killed later leaves none behind.
  */
 export async function claimHome(home: string, server: Server): Promise<(() => void) | undefined> {
-  const retries = { retries: 400, minTimeout: 10, maxTimeout: 50 };
-  const unlock = await lock(addressFile(home), { realpath: false, stale: 5000, retries });
+  const unlock = await lock(addressFile(home), { stale: 5000 });
   try {
     const rival = await dial(home);
     rival?.destroy();
@@ -38,9 +37,9 @@ export async function claimHome(home: string, server: Server): Promise<(() => vo
     const umask = process.umask(0o077);
     await once(server.listen(address), "listening").finally(() => process.umask(umask));
     if (process.platform !== "win32") chmodSync(address, 0o600);
-    await writeFileAtomic(addressFile(home), JSON.stringify({ version: 1, address, pid: process.pid }), {
-      mode: 0o600,
-      fsync: false,
+    writeWhole(addressFile(home), JSON.stringify({ version: 1, address, pid: process.pid }), {
+      isPrivate: true,
+      flush: false,
     });
     return () => {
       rmSync(addressFile(home), { force: true });

@@ -4,7 +4,9 @@ import { readFileSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import path from "node:path";
 import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import type { Settings } from "../core/settings.ts";
+import { toJsonLine } from "../core/text.ts";
 import { VERSION } from "../core/version.ts";
 import type { Request } from "../tools/runner.ts";
 import type { Reply } from "../tools/tool.ts";
@@ -19,7 +21,9 @@ export const BUILD = `${VERSION}+${BUILD_ID}`;
 export type ToHub =
   /** A client with a name outlasts its connection. One without loses its targets when it goes. */
   | { type: "hello"; build: string; name?: string }
-  | { type: "call"; id: number; caller: string; request: Request }
+  | { type: "call"; id: number; caller: string; request: Request; canAsk?: boolean }
+  /** The user's answer to the `question` of that call. */
+  | { type: "answer"; id: number; allowed?: boolean }
   /** Asks it to stay for the extension, whose panel then has these settings. */
   | { type: "keep"; id: number; settings: Settings }
   | { type: "cancel"; id: number }
@@ -33,13 +37,23 @@ export type Greeting =
   | { type: "other_build"; build: string };
 
 export type FromHub =
-  Greeting | { type: "progress"; id: number; line: string } | { type: "reply"; id: number; reply: Reply };
+  | Greeting
+  | { type: "progress"; id: number; line: string }
+  | { type: "reply"; id: number; reply: Reply }
+  /** Whether agents may use this application. */
+  | { type: "question"; id: number; app: string };
 
-export function send(socket: Socket, message: ToHub | FromHub): void {
-  if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+/** The one line that a new hub writes to its standard output. */
+export interface StartReport {
+  error?: string;
 }
 
-export function receive<Message>(socket: Socket, onMessage: (message: Message) => void): void {
+/** From Node 24 on, `readline` also ends a line at U+2028 and U+2029, which `JSON.stringify` leaves raw. */
+export function send(socket: Socket, message: ToHub | FromHub): void {
+  if (socket.writable) socket.write(`${toJsonLine(message)}\n`);
+}
+
+export function receive<Message>(socket: Readable, onMessage: (message: Message) => void): void {
   createInterface({ input: socket })
     .on("line", (line) => {
       try {
