@@ -16,22 +16,29 @@ function noteCopied(text: unknown): void {
   if (copied && copied.length < MOST_TEXTS) arrays.push(copied, toText(text));
 }
 
-function noteItem(item: ClipboardItem): void {
-  const read = contained((blob: unknown) => promises.then(blobs.text(blob as Blob), contained(noteCopied), nothing));
+function readItem(item: ClipboardItem, note: (text: unknown) => void): void {
+  const read = contained((blob: unknown) => promises.then(blobs.text(blob as Blob), contained(note), nothing));
   promises.then(items.getType(item, "text/plain"), read, nothing);
 }
 
 export function followCopies(): void {
   // A browser may refuse it.
   const onWritten = contained(() => record("writes", "the clipboard"));
-  const follow = (method: string, note: (given: never) => void): unknown =>
+  const follow = (method: string, read: (given: never, note: (text: unknown) => void) => void): unknown =>
     wrapMethod(prototypeOf("Clipboard"), method, (proceed, args) => {
-      const written = promises.then(proceed() as Promise<void>, onWritten);
-      contained(note)(args[0] as never);
+      const writing = proceed() as Promise<void>;
+      const written = promises.then(writing, onWritten);
+      const noteIfWritten = (text: unknown): unknown =>
+        promises.then(
+          writing,
+          contained(() => noteCopied(text)),
+          nothing,
+        );
+      contained(read)(args[0] as never, noteIfWritten);
       return written;
     });
-  follow("writeText", noteCopied);
-  follow("write", (given: ClipboardItem[]) => each(given, noteItem));
+  follow("writeText", (text: unknown, note) => note(text));
+  follow("write", (given: ClipboardItem[], note) => each(given, (item) => readItem(item, note)));
   wrapMethod(prototypeOf("DataTransfer"), "setData", (proceed, args) => {
     if (args[0] === "text/plain" || args[0] === "text" || args[0] === "Text") noteCopied(args[1]);
     return proceed();
