@@ -96,7 +96,8 @@ export class Fence {
     const applied = this.applying.then(async () => {
       const removeRuleIds = (await declarativeNetRequest.getSessionRules()).map(({ id }) => id);
       const addRules = fenceRules([...this.fenced.values()], [...this.spared], [...this.usersHosts]);
-      await declarativeNetRequest.updateSessionRules({ removeRuleIds, addRules });
+      if (removeRuleIds.length + addRules.length > 0)
+        await declarativeNetRequest.updateSessionRules({ removeRuleIds, addRules });
     });
     this.applying = applied.catch(ignore);
     return applied;

@@ -33,8 +33,9 @@ describe.each(["chrome", "firefox"])("while an agent in %s has a list of hosts",
     user = createUser();
     await pair(user);
     await user.cli(["start"]);
-    browser = await startUsersBrowser(user, family, { isSteered: true, url: site.foreignPage("<h1>Mine</h1>") });
+    browser = await startUsersBrowser(user, family, { isSteered: true });
     await browser.connected();
+    await usersTab(site.foreignPage("<h1>Mine</h1>"));
     agent = await agentWith(new URL(site.origin).host);
     await agent.open(site.page("<h1>Fenced</h1>"));
   });

@@ -55,8 +55,11 @@ beforeAll(async () => {
   const alsoLoad = [writeOtherExtension(path.join(user.root, "other"))];
   for (const family of FAMILIES) {
     const url = `${site.origin}/login?who=${family}`;
-    browsers[family] = await startUsersBrowser(user, family, { url, alsoLoad, isSteered: true });
+    browsers[family] = await startUsersBrowser(user, family, { alsoLoad, isSteered: true });
+    const [usersTab] = await browsers[family].hands.pages();
     await browsers[family].connected();
+    // Chromium may lose a navigation that is under way while --load-extension loads one that can block requests.
+    await usersTab.goto(url);
     panels[family] = await panelOf(browsers[family]);
   }
 }, 120_000);

@@ -35,8 +35,8 @@ function inkOf(png) {
   const { data } = PNG.sync.read(png);
   const ink = { secret: false, harmless: false };
   for (let at = 0; at < data.length; at += 4) {
-    ink.secret ||= data[at] - data[at + 1] > 100 && Math.abs(data[at + 1] - data[at + 2]) < 20;
-    ink.harmless ||= data[at + 2] - data[at + 1] > 100 && Math.abs(data[at] - data[at + 1]) < 20;
+    ink.secret ||= data[at] - data[at + 1] > 60 && Math.abs(data[at + 1] - data[at + 2]) < 20;
+    ink.harmless ||= data[at + 2] - data[at + 1] > 60 && Math.abs(data[at] - data[at + 1]) < 20;
   }
   return ink;
 }
