@@ -23,7 +23,7 @@ const WARM_MS = 1000;
 async function evaluateInPage(expression: string): Promise<{ value?: unknown; thrown?: string }> {
   try {
     // biome-ignore lint/security/noGlobalEval: this is `uiv.evaluate`, with no more rights than the page has
-    return { value: await window.eval(expression) };
+    return { value: await globalThis.eval(expression) };
   } catch (error) {
     return { thrown: `${error}` };
   }
