@@ -98,7 +98,7 @@ test("a download is saved under a safe name, never over another, and can be wait
   }
   expect(saved.map((path) => readFileSync(path, "utf8"))).toEqual(["copy 1", "copy 2", "copy 3"]);
   for (const path of saved) expect(path).toMatch(new RegExp(`^${web.downloads}/[^./][^/]*\\.csv$`));
-  expect((await web.call("wait", { until: "download" })).text).toContain(saved[0]);
+  expect((await web.call("wait", { until: "download" })).text).toContain(saved.at(-1));
 });
 
 describe("wait", () => {
