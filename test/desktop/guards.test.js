@@ -68,7 +68,9 @@ describe("trouble", () => {
   test("a hung application gets no further input, and other windows go on", async () => {
     const other = desk.startWorkbench("Bystander");
     const { page } = await desk.workbench();
-    expect(await desk.act(click("Hang"))).toMatchObject({
+    const impatient = await desk.user.mcp({ env: { HANDEYE_TIMEOUT_MS: "3000" } });
+    await impatient.call("open", { target: "Workbench" });
+    expect(await impatient.act(click("Hang"))).toMatchObject({
       isError: true,
       text: expect.stringContaining("failed (delivered: the application has not answered since"),
     });
