@@ -27,6 +27,7 @@ const MAY_IMPORT = {
     "mcp",
     "servers",
     "surfaces/extension/pairing",
+    "surfaces/desktop/applications",
     "files",
     "engine/(secrets|secret-store|allowed-apps)",
     "pilot/memory/store",

@@ -9,6 +9,7 @@ import { devtools } from "./contenders/devtools.js";
 import { handeye } from "./contenders/handeye.js";
 import { playwright } from "./contenders/playwright.js";
 import { BROWSER } from "./contenders/shared.js";
+import { guardTable } from "./desktop/guards.js";
 import { sightTable } from "./desktop/sight.js";
 import { windowTable } from "./desktop/windows.js";
 import { extensionTable } from "./extension.js";
@@ -30,6 +31,7 @@ const PARTS = [
   "sight",
   "goals",
   "macros",
+  "guards",
   "apps",
   "views",
   "extension",
@@ -82,6 +84,7 @@ try {
   if (wanted("sight")) console.log(`${await sightTable(rounds)}\n`);
   if (wanted("goals")) console.log(`${await goalLoopTable(site, rounds)}\n`);
   if (wanted("macros")) console.log(`${await macroTable(site, rounds)}\n`);
+  if (wanted("guards")) console.log(`${await guardTable(site, rounds)}\n`);
   if (wanted("apps")) console.log(`${await appTable(rounds)}\n`);
   if (wanted("extension")) console.log(`${await extensionTable(site, rounds)}\n`);
   if (wanted("scale")) console.log(`${await scaleTable(site, rounds)}\n`);

@@ -1,6 +1,6 @@
 const ICONS = Object.fromEntries([16, 32, 48, 128].map((size) => [size, `icon-${size}.png`]));
 
-const PERMISSIONS = ["alarms", "declarativeNetRequest", "downloads", "storage", "tabGroups", "tabs", "webNavigation"];
+const PERMISSIONS = ["alarms", "downloads", "storage", "tabGroups", "tabs", "webNavigation"];
 
 /** The manifest of each family. docs/extension.md says what each permission is for. */
 export function manifestsFor(version) {

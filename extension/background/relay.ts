@@ -2,16 +2,9 @@
 
 import type { Protocol } from "devtools-protocol";
 import { messageOf } from "../../src/core/errors.ts";
-import {
-  type Closing,
-  FENCE_COMMAND,
-  type FenceRequest,
-  REFUSAL_CODE,
-  type RelayedTarget,
-} from "../../src/core/extension.ts";
+import { type Closing, REFUSAL_CODE, type RelayedTarget } from "../../src/core/extension.ts";
 import { Downloads } from "./downloads.ts";
 import { type Driver, ignore, type MakeDriver, Refusal } from "./driver.ts";
-import { Fence } from "./fence.ts";
 import { EXTENSION_COMMANDS, giveFocusBack, WINDOW_COMMANDS } from "./windows.ts";
 import type { Kind, Workspace } from "./workspace.ts";
 
@@ -54,7 +47,6 @@ export interface RelayParts {
 
 export class Relay {
   private readonly driver: Driver;
-  private readonly fence = new Fence();
   private readonly attachments = new Map<number, Attachment>();
   /** By session, those of frames and workers too. */
   private readonly sessions = new Map<string, Attachment>();
@@ -100,7 +92,6 @@ export class Relay {
     if (!attachment) return;
     const { targetId, sessionId, claiming } = attachment;
     this.attachments.delete(tabId);
-    this.fence.lower(tabId);
     for (const [id, owner] of this.sessions) {
       if (owner !== attachment) continue;
       this.sessions.delete(id);
@@ -140,9 +131,6 @@ export class Relay {
     if (method in WINDOW_COMMANDS) attachment.frontedAt = Date.now();
     attachment.claiming ??= this.claim(attachment);
     await attachment.claiming;
-    // A tab that was let go meanwhile would never lower it again.
-    if (method === FENCE_COMMAND)
-      return this.sessions.has(sessionId) && this.fence.raise(tabId, (params as FenceRequest).hosts);
     return WINDOW_COMMANDS[method]?.(tabId, params as never) ?? this.driver.send(tabId, child, method, params);
   }
 
@@ -165,7 +153,7 @@ export class Relay {
     this.requireOn();
     if (method === "Handeye.reload") await workspace.keepThroughReload();
     if (Object.hasOwn(EXTENSION_COMMANDS, method)) return EXTENSION_COMMANDS[method as "Handeye.reload"]();
-    if (method === "Target.createTarget") return { targetId: (await this.attach(await this.open())).targetId };
+    if (method === "Target.createTarget") return { targetId: (await this.attach(await workspace.open())).targetId };
 
     const known = [...this.attachments.values(), ...(await this.targets())];
     const { tabId } = known.find(({ targetId }) => targetId === params.targetId) ?? {};
@@ -210,14 +198,8 @@ export class Relay {
     return attachment;
   }
 
-  private async open(): Promise<number> {
-    const tabId = await this.parts.workspace.open();
-    await this.fence.spare(tabId);
-    return tabId;
-  }
-
   private async openFor(openerId: number, url: string): Promise<void> {
-    const tabId = await this.open();
+    const tabId = await this.parts.workspace.open();
     const { sessionId } = await this.attach(tabId, this.attachments.get(openerId));
     await this.inTab(sessionId, "Page.navigate", { url });
   }

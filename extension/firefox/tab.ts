@@ -15,7 +15,7 @@ type Commands = {
 };
 
 /** What they switch on is on, or is not to be had. */
-const NEEDLESS = /\.enable$|addBinding|setAutoAttach|setFocusEmulation|setIntercept|getMetrics|Durable|ByRule/;
+const NEEDLESS = /\.enable$|addBinding|setAutoAttach|setFocusEmulation|setIntercept|getMetrics|Durable/;
 /** Firefox treats a warmed tab as visible for 2 s. */
 const WARM_MS = 1000;
 

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { HandeyeError, UsageError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 import { answerStore, EVERY_APP, isSameApp, rememberAnswer } from "../engine/allowed-apps.ts";
+import { type Application, installedApplications, isTerminalApp, namesOf } from "../surfaces/desktop/applications.ts";
 import { home } from "./home.ts";
 import { print } from "./output.ts";
 
@@ -13,6 +14,11 @@ interface Flags {
 
 const labelOf = (name: string): string => (name === EVERY_APP ? "every application but terminals" : quote(name, 60));
 
+function installedAs(name: string): Application[] {
+  const installed = name === EVERY_APP ? [] : installedApplications(process.platform, process.env);
+  return installed.filter((application) => namesOf(application).some((own) => isSameApp(own, name)));
+}
+
 function list(command: Command): void {
   const applications = answerStore(home()).read();
   const lines = applications.map(({ name, allowed }) => `${allowed ? "allowed" : "refused"} ${labelOf(name)}`);
@@ -20,10 +26,12 @@ function list(command: Command): void {
 }
 
 async function remove(name: string, command: Command): Promise<void> {
+  // The user may have allowed it under another of its names.
+  const names = [name, ...installedAs(name).flatMap(namesOf)];
   let outcome = "agents must ask again";
   await answerStore(home()).change((answers) => {
     if (name === EVERY_APP) return [];
-    const others = answers.filter((answer) => !isSameApp(answer.name, name));
+    const others = answers.filter((answer) => !names.some((each) => isSameApp(answer.name, each)));
     if (others.some((answer) => answer.name === EVERY_APP)) {
       outcome = "it is refused, and the other applications stay allowed";
       return [...others, { name, allowed: false }];
@@ -41,8 +49,16 @@ async function allow(words: string[], flags: Flags, command: Command): Promise<v
   if (flags.list) return list(command);
   const name = flags.all ? EVERY_APP : given;
   if (flags.remove) return remove(name, command);
+  const installed = installedAs(name);
+  if (installed.length > 0 && installed.every(isTerminalApp))
+    throw new HandeyeError(`${quote(name, 60)} is a terminal, which agents may use only with HANDEYE_DESKTOP=full.`);
   await rememberAnswer(home(), { name, allowed: true });
-  print(command, `allowed ${labelOf(name)}`, { name });
+  // An application need not be in the menu, so an unknown name is no error.
+  const isUnknown = name !== EVERY_APP && installed.length === 0;
+  const note = isUnknown
+    ? "\nnote: the system's menu has no application of that name; check it against handeye list-targets"
+    : "";
+  print(command, `allowed ${labelOf(name)}${note}`, { name });
 }
 
 export function addAllowCommand(program: Command): void {

@@ -172,13 +172,6 @@ export interface Loss {
   reason?: string;
 }
 
-/** Our command for a tab whose requests are being held to a list of hosts: hold its pop-ups and workers to it too. */
-export const FENCE_COMMAND = "Handeye.fence";
-
-export interface FenceRequest {
-  hosts: string[];
-}
-
 /** Our event, for what a step has set off and the browser would not let happen. */
 export const MISHAP_EVENT = "Handeye.mishap";
 

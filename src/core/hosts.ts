@@ -20,24 +20,6 @@ export function fitsHosts(url: URL, patterns: readonly string[]): boolean {
   );
 }
 
-export function splitHostPattern(pattern: string): { name: string; port?: string; isWildcard: boolean } {
-  const [, wildcard, name = "", port] = PATTERN.exec(pattern) ?? [];
-  return { name, port, isWildcard: wildcard !== undefined };
-}
-
-/** The patterns of these lists that each of the lists allows in full. */
-export function commonHosts(lists: readonly (readonly string[])[]): string[] {
-  const includes = (wider: string, narrower: string): boolean => {
-    const [outer, inner] = [splitHostPattern(wider), splitHostPattern(narrower)];
-    const isSame = outer.name === inner.name && outer.isWildcard === inner.isWildcard;
-    const isBelow = outer.isWildcard && inner.name.endsWith(`.${outer.name}`);
-    return (isSame || isBelow) && (outer.port === undefined || outer.port === inner.port);
-  };
-  return [...new Set(lists.flat())].filter((pattern) =>
-    lists.every((list) => list.some((each) => includes(each, pattern))),
-  );
-}
-
 export function isSameHostList(a: readonly string[] | undefined, b: readonly string[] | undefined): boolean {
   return a?.toSorted().join() === b?.toSorted().join();
 }

@@ -17,8 +17,6 @@ export interface Settings {
   cdpUrls: string[];
   /** The user's own browser in which new tabs open: a label, or a family. Unset means Handeye's own. */
   browser?: string;
-  /** `browser` as the user has set it, whatever the client has chosen since. */
-  usersBrowser?: string;
   /** The one that extensions dial. */
   port?: number;
   timeoutMs: number;

@@ -8,7 +8,7 @@ import type { Settings } from "../core/settings.ts";
 import {
   type AppFacts,
   type Candidate,
-  type Identity,
+  type Guarded,
   NOT_RUNNING,
   type Owner,
   type Provider,
@@ -57,9 +57,8 @@ export interface Call {
   isUsersMacro?: boolean;
 }
 
-export interface Listed {
+export interface Listed extends Guarded {
   id: string;
-  identity: Identity;
   /** Set unless the client holds it. */
   candidate?: Candidate;
   app?: AppFacts;
@@ -319,6 +318,7 @@ function pick(all: Listed[], given: string): Listed | undefined {
         ({ identity, withheldTitle }) => fold(withheldTitle ?? identity.title) === fold(wanted),
         ({ identity }) => fold(identity.title).includes(fold(wanted)),
         ({ identity }) => fold(identity.app ?? "") === fold(wanted),
+        ({ appNames }) => appNames?.().some((name) => fold(name) === fold(wanted)) ?? false,
       ];
   const matches = tests.map((test) => listed.filter(test)).find((found) => found.length > 0) ?? [];
   // Declared actions are the best way into an app that has a window or a page as well.

@@ -51,6 +51,12 @@ export function holdsWords(whole: string, part: string): boolean {
   return false;
 }
 
+/** The name in the words that follow a number. */
+export function nameIn(label: string): string {
+  const [, , name] = LINE_START.exec(label) ?? [];
+  return name ? unquote(name) : label;
+}
+
 /** Whether the words that follow a number, as in `[2] button "Keep" focused`, describe the element of that number. */
 export function agreesWith(node: UiNode, label: string, asShown: (text: string) => string): boolean {
   const [, word, name, context] = LINE_START.exec(label) ?? [];
@@ -67,7 +73,8 @@ export function agreesWith(node: UiNode, label: string, asShown: (text: string) 
   // With no quoted name it is a bare name, a role and a bare name, or the line of a control that has no name.
   if (word === node.role && !node.name) return isInContext;
   const bare = label.replace(new RegExp(`^${node.role}(\\s+|$)`), "").replace(/^'(.*)'$/s, "$1");
-  return holds(names, label) || holds(names, bare) || (context !== undefined && isRole && isInContext);
+  const isParaphrase = holdsWords(fold(label), fold(node.name));
+  return holds(names, label) || holds(names, bare) || isParaphrase || (context !== undefined && isRole && isInContext);
 }
 
 const SUITS: Record<Purpose, (node: UiNode) => boolean | undefined> = {

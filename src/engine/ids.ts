@@ -1,5 +1,6 @@
 import { isSameItem } from "../core/item.ts";
 import type { UiNode } from "../core/node.ts";
+import { fold } from "../core/search.ts";
 
 /** Older numbers than this many are forgotten, which makes them refused and never rebound. */
 const MAX_REMEMBERED = 200_000;
@@ -47,6 +48,13 @@ export class IdTable {
   hasTwin({ key, role, name, item }: Meaning): boolean {
     for (const other of this.meanings.values())
       if (other.name === name && other.role === role && other.key !== key && !isSameItem(other.item, item)) return true;
+    return false;
+  }
+
+  hasNamed(role: string, name: string): boolean {
+    const wanted = fold(name);
+    for (const other of this.meanings.values())
+      if (other.role === role && wanted && fold(other.name) === wanted) return true;
     return false;
   }
 

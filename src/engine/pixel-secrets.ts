@@ -12,9 +12,13 @@ const UNLIMITED = { maxSide: Number.POSITIVE_INFINITY, maxBytes: Number.POSITIVE
 /** Whether any pixel of the target may show a secret. Elsewhere only what a snapshot would read by OCR is read. */
 function isExposed({ secrets, surface, pixels, hasTakenSecret }: Target): boolean {
   const { kind, url = "" } = surface.describe();
-  // A window, or the whole screen, may show the tab that took one.
-  const hasTaken = kind === "window" ? secrets.wasTyped : hasTakenSecret;
-  return hasTaken || secrets.oneFor(url) !== undefined || pixels.hasRead((text) => secrets.isIn(text));
+  // A window's tree may leave out text that it shows, as that of LibreOffice Calc does with its cells.
+  return (
+    kind === "window" ||
+    hasTakenSecret ||
+    secrets.oneFor(url) !== undefined ||
+    pixels.hasRead((text) => secrets.isIn(text))
+  );
 }
 
 /** The parts of a picture to read, in the surface's coordinates. `blind` are those of which no tree tells. */

@@ -4,6 +4,7 @@ import { HandeyeError } from "../core/errors.ts";
 import { labelInContext } from "../core/lines.ts";
 import { flatten, type UiNode } from "../core/node.ts";
 import type { Progress } from "../core/progress.ts";
+import { fold } from "../core/search.ts";
 import { quote } from "../core/text.ts";
 import {
   agreesWith,
@@ -11,6 +12,7 @@ import {
   type Description,
   fitsOnlyInPart,
   isInRow,
+  nameIn,
   type Purpose,
   parseDescription,
 } from "./description.ts";
@@ -39,7 +41,10 @@ function byId(target: Target, id: number, on: string): Resolved {
   const label = on.replace(/^\s*\[?\d+\]?/, "").trim();
   // The caller has read the label with secrets replaced by their names.
   const asShown = (text: string): string => target.secrets.redactor.inText(text);
-  if (meaning && label && !agreesWith(meaning, label, asShown))
+  // "Keep" may be short for "Keep all", but not where another control has just that name.
+  const isAnothers = (own: Meaning): boolean =>
+    fold(own.name) !== fold(nameIn(label)) && target.ids.hasNamed(own.role, nameIn(label));
+  if (meaning && label && (!agreesWith(meaning, label, asShown) || isAnothers(meaning)))
     throw new HandeyeError(
       `[${id}] is ${labelInContext(meaning)}, not ${quote(label, 80)}; give the right number, or the description alone`,
     );

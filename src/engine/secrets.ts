@@ -27,8 +27,6 @@ function requireHost({ name, hosts }: Secret, origin = ""): void {
 export class Secrets {
   /** It keeps the values that were changed or removed meanwhile, since a page may still show them. */
   readonly redactor = new Redactor();
-  /** One has been filled in, in some tab. */
-  wasTyped = false;
   private stored: Secret[] = [];
 
   load(home: string): void {
@@ -76,7 +74,6 @@ export class Secrets {
     if (used.size === 0) return { text: shown };
     const unlock: Unlock = (origin) => {
       for (const secret of used) requireHost(secret, origin);
-      this.wasTyped = true;
       return fill(({ value }) => value);
     };
     return { text: shown, unlock };

@@ -3,6 +3,7 @@
 import { diffChars } from "diff";
 
 const OUR_PREFIX = /^(HANDE?YE|TEXTMODEL|TYPESAFE|VISION)/;
+const MODEL_ADDRESS = "TEXT_MODEL_BASE_URL";
 /** Without our prefix, these are other programs' variables. */
 const COMMON_NAMES = new Set(["HOME", "PORT", "BROWSER"]);
 /** Two letters added or left out, one replaced, or two swapped. */
@@ -33,6 +34,8 @@ export function nearMissInFile(names: string[], settings: string[]): NearMiss | 
       const isLong = setting.split("_").length > 2;
       return isClose(letters, whole) || (isLong ? isClose(letters, short) : letters === short);
     });
+    // Other tools name a model's address OPENAI_BASE_URL or the like.
+    if (!meant && letters.endsWith("BASEURL") && !names.includes(MODEL_ADDRESS)) return { name, meant: MODEL_ADDRESS };
     if (meant || OUR_PREFIX.test(letters)) return { name, meant };
   }
   return undefined;

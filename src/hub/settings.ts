@@ -112,7 +112,6 @@ export function readSettings(env: Env, cwd: string, desktopDefault: Settings["de
   };
   const [hosts, ocrModels] = [get("HANDEYE_ALLOW_HOSTS"), get("HANDEYE_OCR_MODELS")];
   const [extension, port] = [get("HANDEYE_EXTENSION"), get("HANDEYE_PORT")];
-  const usersBrowser = extension && parseBrowser(extension);
   const openWorkFile = get("OPENWORK_UI_CONTROL_DISCOVERY");
   const settings: Settings = {
     home,
@@ -128,8 +127,7 @@ export function readSettings(env: Env, cwd: string, desktopDefault: Settings["de
     jev: { model: get("TYPESAFE_MODEL"), apiKey: get("TYPESAFE_API_KEY"), baseUrl: get("TYPESAFE_BASE_URL") },
     headless: headless === undefined ? undefined : parseSwitch("HANDEYE_HEADLESS", headless),
     browserPath: browser && /[\\/]/.test(browser) ? absolute(browser, cwd, env) : browser,
-    browser: usersBrowser,
-    usersBrowser,
+    browser: extension && parseBrowser(extension),
     port: port === undefined ? undefined : parsePort(port),
     cdpUrls: list("HANDEYE_CDP_URL", /,/)?.map(parseEndpoint) ?? [],
     timeoutMs: timeout === undefined ? DEFAULT_TIMEOUT_MS : parseTimeout(timeout),

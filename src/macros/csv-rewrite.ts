@@ -34,6 +34,9 @@ function oldRowsOf({ body, records }: CsvTable): { rows: OldRow[]; blanksBelow: 
   return { rows, blanksBelow: [...blanks, ...lines.slice(next)] };
 }
 
+const isSameRow = (one: string[], other: string[]): boolean =>
+  one.length === other.length && one.every((cell, at) => cell === other[at]);
+
 /** The places at which each key occurs, the last first. */
 function placesOf(keysOfEach: string[][]): Map<string, number[]> {
   const places = new Map<string, number[]>();
@@ -66,6 +69,9 @@ function pairRows(old: string[][], rows: string[][]): (number | undefined)[] {
     });
     for (const { row, origin } of candidates.sort((a, b) => b.score - a.score)) pair(row, origin);
   };
+  // Rows that read the same may be spelt differently, and most scripts edit rows in place.
+  if (rows.length === old.length)
+    for (const [at, cells] of rows.entries()) if (isSameRow(cells, old[at] ?? [])) pair(at, at);
   pairByKeys((cells) => [JSON.stringify(cells)]);
   pairByKeys((cells) => cells.filter(Boolean));
   // A row whose every cell is new stands for the old one in the same place.
@@ -74,7 +80,7 @@ function pairRows(old: string[][], rows: string[][]): (number | undefined)[] {
 }
 
 function editedLine(cells: string[], old: OldRow, delimiter: string, spell: (cell: string) => string): string {
-  if (cells.length === old.cells.length && cells.every((cell, at) => cell === old.cells[at])) return old.source;
+  if (isSameRow(cells, old.cells)) return old.source;
   const pieces = old.source.split(delimiter);
   // A quoted cell that holds the delimiter has been split into several pieces.
   const sources = old.cells.map((cell) => pieces.splice(0, cell.split(delimiter).length).join(delimiter));
@@ -94,6 +100,7 @@ export function rewriteCsv(table: CsvTable, given: unknown[][], trusted?: Set<st
     old.map(({ cells }) => cells),
     rows,
   );
+  const hasColumns = old.some(({ cells }) => cells.length > 1);
   const usualEnd = old[0]?.lineEnd || "\r\n";
   const endOf = (line: string): string => (/[\r\n]$/.test(line) ? line : line + usualEnd);
 
@@ -112,9 +119,12 @@ export function rewriteCsv(table: CsvTable, given: unknown[][], trusted?: Set<st
   const addGap = (blanks: string[] = []): number => lines.push(blanks.slice(ownBlanks).map(endOf).join(""));
   for (const [at, cells] of rows.entries()) {
     const origin = old[origins[at] ?? -1];
-    const spell = (cell: string): string => csvLine([cell], delimiter, { isAlone: cells.length === 1, trusted });
+    const spell = (cell: string): string =>
+      csvLine([cell], delimiter, { isAlone: cells.length === 1 && hasColumns, trusted });
     if (origin) addGap(gaps.pop());
-    const line = origin ? editedLine(cells, origin, delimiter, spell) : csvLine(cells, delimiter, { trusted });
+    const line = origin
+      ? editedLine(cells, origin, delimiter, spell)
+      : csvLine(cells, delimiter, { isAlone: cells.length === 1 && hasColumns, trusted });
     lines.push(line + (origin?.lineEnd || usualEnd));
     ownBlanks = isBlankRow(cells) ? ownBlanks + 1 : 0;
   }

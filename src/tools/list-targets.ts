@@ -23,7 +23,7 @@ function lineOf(entry: Listed, currentId: string | undefined): string {
   const isFree = candidate && identity.kind === "tab";
   const parts = [
     listedAs(entry),
-    isWithheld && (identity.isShell ? "(needs HANDEYE_DESKTOP=full)" : "(not allowed yet; open asks the user)"),
+    isWithheld && (identity.isShell ? "(needs HANDEYE_DESKTOP=full)" : "(needs the user's consent; use open)"),
     identity.app && !app && !isWithheld && `of ${quote(identity.app, 60)}`,
     app && `(${describeApp(app)})`,
     !candidate && id === currentId && "(current)",

@@ -30,7 +30,7 @@ async function clientAnswering(actions, options) {
   const questions = [];
   agent.client.setRequestHandler("elicitation/create", ({ params }) => {
     const action = actions[questions.push(params.message) - 1];
-    return action === "accept" ? { action, content: {} } : { action };
+    return typeof action === "boolean" ? { action: "accept", content: { allow: action } } : { action };
   });
   return { ...agent, questions };
 }
@@ -38,7 +38,7 @@ async function clientAnswering(actions, options) {
 test("a window that is not allowed is listed by its application, and the reply gives the command", async () => {
   const { reports } = await startWindow();
   const { text } = await desk.call("list_targets");
-  const [, id] = /\[(w\d+)\] window of "Workbench.py" \(not allowed yet/.exec(text);
+  const [, id] = /\[(w\d+)\] window of "Workbench.py" \(needs the user's consent/.exec(text);
   const attempts = [
     await desk.call("open", { target: id }),
     await desk.call("screenshot", { target: id }),
@@ -71,7 +71,7 @@ test.each(Object.keys(ERAS))(
   "a client of %s asks its user once, and the answer holds for other clients",
   async (era) => {
     const { reports } = await startWindow();
-    const agent = await clientAnswering(["cancel", "accept"], ERAS[era]);
+    const agent = await clientAnswering(["cancel", true], ERAS[era]);
     expect((await agent.call("open", { target: TITLE })).text).toContain("handeye allow workbench-py");
     // The question comes in mid-run, and what the script has done before it is not done again.
     const script = `uiv.csv.append("${era}", ["ran"]); uiv.use("${TITLE}"); uiv.page.click('button "Live"'); return uiv.csv.read("${era}")`;
@@ -86,7 +86,7 @@ test.each(Object.keys(ERAS))(
 test("an application is started only once it is allowed, and a refusal is remembered", async () => {
   const started = () =>
     processesWith("galculator").filter(({ pid }) => processesWhose(`DISPLAY=${desk.env.DISPLAY}`).includes(pid));
-  const agent = await clientAnswering(["decline"]);
+  const agent = await clientAnswering([false]);
   for (let tries = 0; tries < 2; tries++)
     expect((await agent.call("open", { app: "galculator" })).text).toMatch(/has refused .*handeye allow galculator$/);
   expect([agent.questions.length, started()]).toEqual([1, []]);
@@ -96,12 +96,33 @@ test("an application is started only once it is allowed, and a refusal is rememb
   await agent.call("close");
 });
 
+test.each(Object.keys(ERAS))(
+  "a form that a client of %s declines is not shown again, nor stored as an answer",
+  async (era) => {
+    const agent = await clientAnswering(["decline"], ERAS[era]);
+    for (let tries = 0; tries < 2; tries++)
+      expect((await agent.call("open", { app: "galculator" })).text).toContain("handeye allow galculator");
+    expect([agent.questions.length, (await desk.user.cli(["allow", "--list"])).stdout]).toEqual([
+      1,
+      expect.stringContaining("(none"),
+    ]);
+  },
+);
+
+test("allow names a slip, and removes an application under any of its names", async () => {
+  expect((await desk.user.cli(["allow", "mouspad"])).stdout).toContain("no application of that name");
+  expect((await desk.user.cli(["allow", "xterm"])).stderr).toContain("is a terminal");
+  for (const name of ["Text Editor", "gnome-text-editor"]) await desk.user.cli(["allow", name]);
+  await desk.user.cli(["allow", "--remove", "Text", "Editor"]);
+  expect((await desk.user.cli(["allow", "--list"])).stdout).toBe('allowed "mouspad"');
+});
+
 test("a terminal and the whole screen need full, even with every application allowed", async () => {
   const terminal = desk.start("xterm", ["-T", "token-4711"]);
   onTestFinished(() => terminal.kill() && once(terminal, "exit"));
   await isShown("token-4711");
   await desk.user.cli(["allow", "--all"]);
-  const agent = await clientAnswering(["accept"]);
+  const agent = await clientAnswering([true]);
   const { text } = await agent.call("list_targets");
   expect(text).toContain('window of "XTerm" (needs HANDEYE_DESKTOP=full)');
   expect(text).not.toContain("4711");

@@ -82,13 +82,11 @@ test("a packaged copy pairs by its code, while a web page in the same browser is
   const site = await startSite();
   const url = site.page(`<script>const socket = new WebSocket("ws://127.0.0.1:${port}/");
     socket.onopen = () => report("open"); socket.onerror = () => report("refused")</script>`);
-  const browser = await startUsersBrowser(user, "chrome", { extension, isSteered: true });
+  const browser = await startUsersBrowser(user, "chrome", { extension, url, isSteered: true });
   onTestFinished(() => Promise.all([browser.stop(), site.close()]));
-  const [usersTab] = await browser.hands.pages();
-  const panel = await panelOf(browser);
-  await usersTab.goto(url);
   await eventually(() => expect(site.reports).toEqual(["refused"]));
 
+  const panel = await panelOf(browser);
   await panel.shows("#notice", "handeye pair");
   await panel.press("Settings");
   const enter = (text) => panel.fill("#code", text).then(() => panel.press("Pair"));

@@ -55,11 +55,8 @@ beforeAll(async () => {
   const alsoLoad = [writeOtherExtension(path.join(user.root, "other"))];
   for (const family of FAMILIES) {
     const url = `${site.origin}/login?who=${family}`;
-    browsers[family] = await startUsersBrowser(user, family, { alsoLoad, isSteered: true });
-    const [usersTab] = await browsers[family].hands.pages();
+    browsers[family] = await startUsersBrowser(user, family, { url, alsoLoad, isSteered: true });
     await browsers[family].connected();
-    // Chromium may lose a navigation that is under way while --load-extension loads one that can block requests.
-    await usersTab.goto(url);
     panels[family] = await panelOf(browsers[family]);
   }
 }, 120_000);
@@ -315,10 +312,15 @@ test("a Chromium that calls itself Edge is a family of its own", async () => {
   expect((await (await agentIn("edge")).open(counter)).text).toContain("in edge#1");
 });
 
-test("an agent with a list of hosts cannot choose the user's browser by itself", async () => {
-  const agent = await user.mcp({ env: { HANDEYE_ALLOW_HOSTS: "127.0.0.1" } });
-  expect((await agent.call("open", { url: counter, browser: "chrome" })).text).toContain("cannot be held wholly");
+test.each([
+  [{}, { browser: "chrome" }],
+  [{ HANDEYE_EXTENSION: "chrome" }, {}],
+  [{ HANDEYE_EXTENSION: "firefox" }, {}],
+])("an agent with a list of hosts is refused the user's browser: %j %j", async (env, choice) => {
+  const agent = await user.mcp({ env: { HANDEYE_ALLOW_HOSTS: "127.0.0.1", ...env } });
+  expect((await agent.call("open", { url: counter, ...choice })).text).toContain("HANDEYE_ALLOW_HOSTS cannot be held");
   expect(site.requests).toEqual([]);
+  expect((await agent.call("open", { url: counter, browser: "own" })).isError).toBe(false);
   await agent.client.close();
 });
 

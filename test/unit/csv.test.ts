@@ -77,3 +77,19 @@ test.each<[string, (rows: string[][]) => unknown[][], string]>([
 ])("all else stays as it was beside %s", (_, edit, expected) => {
   expect(rewriteCsv(readCsv(PEOPLE, "x"), edit(parse(PEOPLE)))).toBe(expected);
 });
+
+test.each([
+  [
+    'n,q\n 007 ,1\n007,1\n"007",1\n',
+    [
+      ["n", "q"],
+      ["007", "2"],
+      ["007", "1"],
+      ["007", "3"],
+    ],
+    'n,q\n 007 ,2\n007,1\n"007",3\n',
+  ],
+  ["n\n1\n\n3\n", [["n"], ["1"], ["4"]], "n\n1\n\n4\n"],
+])("%j is edited in place", (text, rows, expected) => {
+  expect(rewriteCsv(readCsv(text, "x"), rows)).toBe(expected);
+});

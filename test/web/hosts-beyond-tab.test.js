@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, beforeEach, expect, inject, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { eventually } from "../support/processes.ts";
 import { startSite } from "../support/site.ts";
 import { click, startAgent } from "../support/web.ts";
@@ -51,9 +51,9 @@ test("a service worker reaches its own host and no other", async () => {
 test.each([
   ["of the site", () => `"${script("/shared.js", tries())}"`],
   ["of no origin", () => `"data:text/javascript," + encodeURIComponent(\`${tries()}\`)`],
-])("so does a shared worker %s, where the page may have one", async (_what, source) => {
-  await startOn(`window.SharedWorker ? new SharedWorker(${source()}) : report("has none")`);
-  await eventually(() => expect(site.reports).toEqual([inject("extension") === "chrome" ? "has none" : "tried"]));
+])("so does a shared worker %s", async (_what, source) => {
+  await startOn(`new SharedWorker(${source()})`);
+  await eventually(() => expect(site.reports).toEqual(["tried"]));
   expect([other.requests, sockets]).toEqual([[], 0]);
 });
 

@@ -19,6 +19,15 @@ test("a number is refused where the words beside it describe another element", a
   expect(web.reports).toEqual(["deleted"]);
 });
 
+test("a part of its name will do, unless that is the whole name of another", async () => {
+  const page = await web.show(
+    `<button>Delete</button><button onclick="report('all')">Delete all</button><button onclick="report('saved')">Save draft</button>`,
+  );
+  expect(verdicts(await web.act(click(`[${idOf(page, "Delete all")}] button "Delete"`)))).toEqual(["failed"]);
+  await web.act(click(`[${idOf(page, "Save draft")}] button "Save"`));
+  expect(web.reports).toEqual(["saved"]);
+});
+
 test("optional arguments that are blank count as absent", async () => {
   await web.show(`<button onclick="report('saved')">Save</button>`);
   expect(verdicts(await web.act(click("Save", { text: "", values: [], confirm: false, expect: "" })))).toEqual([

@@ -145,11 +145,11 @@ export class Browser {
     );
   }
 
-  /** An extension cannot stop every request, so only the user may choose that weaker fence, and no agent. */
-  private requireFence({ settings: { allowHosts, usersBrowser } }: Owner): void {
-    if (this.options.relayed && allowHosts && !usersBrowser)
+  /** An extension hears of a pop-up only after its first request, and never of a shared worker. */
+  private requireFence({ settings }: Owner): void {
+    if (this.options.relayed && settings.allowHosts)
       throw new HandeyeError(
-        'HANDEYE_ALLOW_HOSTS cannot be held wholly in the user\'s browser. Use open with browser "own", or have the user set HANDEYE_EXTENSION.',
+        'HANDEYE_ALLOW_HOSTS cannot be held in the user\'s own browser, where pop-ups and workers would get past it. Use open with browser "own", or have the user remove that setting.',
       );
   }
 

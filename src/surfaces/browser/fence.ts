@@ -4,8 +4,6 @@
  */
 
 import type { Protocol } from "devtools-protocol";
-import { HandeyeError, messageOf } from "../../core/errors.ts";
-import { FENCE_COMMAND, type FenceRequest } from "../../core/extension.ts";
 import type { Session } from "./cdp/connection.ts";
 
 /** Nothing can listen on port 0. */
@@ -41,19 +39,9 @@ export function fenceSockets(session: Session, hosts: string[]): Promise<unknown
   });
 }
 
-/** An extension is given no pop-up before its first request, and not every worker, so it has the browser hold those. */
-export async function fenceThroughExtension(session: Session, hosts: string[]): Promise<void> {
-  const send = session.send as (method: string, params: FenceRequest) => Promise<unknown>;
-  await send(FENCE_COMMAND, { hosts }).catch((error) => {
-    throw new HandeyeError(
-      `The extension cannot hold HANDEYE_ALLOW_HOSTS (${messageOf(error)}). Have the user run handeye setup and reload the extension, or use open with browser "own".`,
-    );
-  });
-}
-
 /**
- * A tab's debugger is given no shared worker, and Chromium shows an extension none of their WebSockets. Sites test for
- * this class before they use it, since Chrome for Android long had none.
+ * A tab's debugger is given no shared worker, so their requests could not be held. Sites test for this class before
+ * they use it, since Chrome for Android long had none.
  */
 export function denySharedWorkers(session: Session): Promise<unknown> {
   const source = "delete window.SharedWorker";

@@ -114,6 +114,8 @@ export function installedApplications(platform: NodeJS.Platform, env: Env): Appl
 
 export const namesOf = ({ name, aliases }: Application): string[] => [name, ...aliases];
 
+export const isTerminalApp = ({ kinds }: Application): boolean => kinds.includes("Terminal Emulator");
+
 /** Entries that share a program differ in their options, and the plainest is the application itself. */
 const plainestOf = (some: Application[]): Application | undefined =>
   some.toSorted((a, b) => a.command.length - b.command.length)[0];

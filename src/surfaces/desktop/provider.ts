@@ -10,7 +10,7 @@ import type { Settings } from "../../core/settings.ts";
 import type { Candidate, ChannelState, Guarded, Provider } from "../../core/surface.ts";
 import { sampleWindowFlags } from "../browser/launch.ts";
 import { locateBrowser } from "../browser/locate.ts";
-import { findApplication, installedApplications, namesOf } from "./applications.ts";
+import { findApplication, installedApplications, isTerminalApp, namesOf } from "./applications.ts";
 import { Desktop, helperEnvOf, SCREEN } from "./desktop.ts";
 import type { WindowInfo } from "./helper/service.ts";
 import { startApplication } from "./starting.ts";
@@ -70,7 +70,7 @@ export class DesktopProvider implements Provider {
   ): Promise<Candidate> {
     const desktop = this.desktopFor(settings);
     const application = findApplication(name, installedApplications(process.platform, settings.env));
-    const isShell = application.kinds.includes("Terminal Emulator");
+    const isShell = isTerminalApp(application);
     const names = namesOf(application);
     await consent({ identity: { kind: "window", title: "", app: application.name, isShell }, appNames: () => names });
     const { window, isNew, isChild } = await startApplication(desktop, application, settings, progress);

@@ -1,4 +1,3 @@
-import type { Protocol } from "devtools-protocol";
 import type { Download } from "../../../core/download.ts";
 import { HandeyeError, messageOf } from "../../../core/errors.ts";
 import { CLOSED_PAGE, type Closing, SYNTHETIC_INPUT } from "../../../core/extension.ts";
@@ -20,7 +19,7 @@ import type {
 import { showUrl } from "../../../core/text.ts";
 import { ignoreFailure, type Session } from "../cdp/connection.ts";
 import type { StartedDownload } from "../downloads.ts";
-import { denySharedWorkers, fenceSockets, fenceThroughExtension } from "../fence.ts";
+import { denySharedWorkers, fenceSockets } from "../fence.ts";
 import { perform } from "./actions.ts";
 import { Activity } from "./activity.ts";
 import { capture, frame } from "./capture.ts";
@@ -81,8 +80,6 @@ export class Tab implements Surface {
   private readonly kin: Kin;
   /** Its browser or private window has the proxy that keeps all of it to the list of hosts. */
   private readonly hasProxy: boolean;
-  /** The page that a pop-up has really loaded, where it could not be held back. */
-  private loadedPage?: string;
   private title?: { url: string; text: string };
 
   constructor(
@@ -111,14 +108,8 @@ export class Tab implements Surface {
         this.network.follow(each);
         // A tab in the background then has the focus and draws frames, as one in front does.
         const focus = each.send("Emulation.setFocusEmulationEnabled", { enabled: true });
-        const logging = this.logs.follow(each);
-        const gating = gate.follow(each);
-        const fencing = [
-          ...fence(each),
-          allowHosts && !this.hasProxy && denySharedWorkers(each),
-          allowHosts && link.relay && each === session && gating.then(() => fenceThroughExtension(each, allowHosts)),
-        ];
-        return [focus, ...logging, gating, webTools.follow(each), ...fencing.flatMap((command) => command || [])];
+        const workers = allowHosts && !this.hasProxy ? [denySharedWorkers(each)] : [];
+        return [focus, ...this.logs.follow(each), gate.follow(each), webTools.follow(each), ...fence(each), ...workers];
       },
       prepareWorker: (each) => [
         this.logs.requestLog.follow(each),
@@ -153,7 +144,7 @@ export class Tab implements Surface {
     ignoreFailure(ready);
     // An extension cannot hold a pop-up back, so its page may have come before we listened.
     if (this.link.relay && typeof origin === "object") {
-      ignoreFailure(this.learnAddress(ready));
+      ignoreFailure(ready.then(() => this.learnAddress()));
       this.kin.expectAnswer(ready);
     }
     try {
@@ -234,8 +225,7 @@ export class Tab implements Surface {
       const url = tab?.hasLoaded ? tab.activity.url : (tab?.parts.gate.refusedPage ?? popupFor ?? "about:blank");
       const refusal = refusalOf(owner, url);
       if (refusal) {
-        const fate = tab?.loadedPage === url ? "had loaded before it could be stopped, and was closed" : "was blocked";
-        activity.blame(this.link.mainFrameId, `a new tab for ${showUrl(url)} ${fate}: ${refusal}`);
+        activity.blame(this.link.mainFrameId, `a new tab for ${showUrl(url)} was blocked: ${refusal}`);
         if (tab) ignoreFailure(tab.link.close());
       } else if (tab && !tab.ended) {
         const id = owner.welcome(tab);
@@ -341,16 +331,10 @@ export class Tab implements Surface {
     return this.link.isUsers ? "the tab is the user's, so it was let go and stays open" : undefined;
   }
 
-  private async learnAddress(ready: Promise<void>): Promise<void> {
-    const learn = ({ url, urlFragment = "", unreachableUrl }: Protocol.Page.Frame): void => {
-      const address = unreachableUrl ?? url + urlFragment;
-      if (!this.hasLoaded && /^\w+:./.test(address)) this.activity.url = address;
-      if (!unreachableUrl && /^https?:/.test(url)) this.loadedPage = address;
-      this.activity.changed();
-    };
-    this.session.on("Page.frameNavigated", ({ frame }) => frame.id === this.link.mainFrameId && learn(frame));
-    await ready;
-    learn((await this.session.send("Page.getFrameTree")).frameTree.frame);
+  private async learnAddress(): Promise<void> {
+    const { frame } = (await this.session.send("Page.getFrameTree")).frameTree;
+    if (!this.hasLoaded && /^\w+:./.test(frame.url)) this.activity.url = frame.url + (frame.urlFragment ?? "");
+    this.activity.changed();
   }
 
   private observeDialog(dialog: Dialog, scope: Scope): Observation {

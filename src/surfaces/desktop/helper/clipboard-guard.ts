@@ -38,9 +38,10 @@ function commandsOf(action: Action, { content, group }: Sample): UiNode[] {
   const isChosen = (node: UiNode): boolean =>
     hasState(node, "focused") || hasState(node, "selected") || (action.do === "press" && node.key === action.key);
   if (/^(Enter|\s)/.test(key)) return commands.filter(isChosen);
-  // In an open menu, a letter is the mnemonic of one of its items.
-  const isLetter = action.do === "type" || [...key].length === 1;
-  return isLetter && group.usable.some(({ isMenu }) => isMenu) ? commands.filter(({ role }) => role !== "button") : [];
+  // In an open menu a letter is a mnemonic, and that of Paste and Copy is their first.
+  const isMnemonicOf = ({ role, name }: UiNode): boolean =>
+    role !== "button" && name[0]?.toLowerCase() === (action.do === "type" ? key[0] : key)?.toLowerCase();
+  return group.usable.some(({ isMenu }) => isMenu) ? commands.filter(isMnemonicOf) : [];
 }
 
 export async function withClipboardGuard(
