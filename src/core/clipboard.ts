@@ -55,6 +55,11 @@ export function isPasteKey(chord: Chord): boolean {
   return isShortcutFor("v", chord) || isForeignLetter || (key === "Insert" && modifiers.includes("Shift"));
 }
 
+/** In Qt this pastes what the user has last selected, whatever the clipboard holds. */
+export function isSelectionPasteKey({ modifiers, key }: Chord): boolean {
+  return key === "Insert" && modifiers.includes("Control") && modifiers.includes("Shift");
+}
+
 export function isCopyKey(chord: Chord): boolean {
   const { modifiers, key } = chord;
   return (

@@ -7,6 +7,7 @@ import {
   isCopyKey,
   isOwnCopy,
   isPasteKey,
+  isSelectionPasteKey,
   usersClipboardError,
 } from "../core/clipboard.ts";
 import { HandeyeError, unlessCancelled } from "../core/errors.ts";
@@ -84,6 +85,7 @@ export async function withClipboardCheck(
 ): Promise<Receipt> {
   if (!isGuarded(target, call)) return send();
   const { client } = call;
+  if (action.do === "press" && isSelectionPasteKey(action.chord)) throw usersClipboardError();
   if (action.do === "press" && isPasteKey(action.chord)) await checkPaste(target, call);
   // A page cannot tell what the browser makes of a selection with images or fields, so the clipboard itself is asked.
   const read = (): Promise<ClipboardContent | undefined> => readClipboardOf(target, call).catch(unlessCancelled);

@@ -79,6 +79,25 @@ test("the text of a drawing area is read by OCR, and checked again before a clic
   );
 });
 
+test("a secret that a window only draws is covered in its picture", async () => {
+  await desk.workbench();
+  // A client remembers a secret after its removal, so the other tests' client must not see it.
+  const agent = await desk.user.mcp();
+  const darkPixels = async () => {
+    const { data } = PNG.sync.read(
+      Buffer.from((await agent.call("screenshot", { target: "Workbench" })).images[0].data, "base64"),
+    );
+    return data.filter((value, at) => at % 4 === 0 && value < 100).length;
+  };
+  const [, width, height] = /text "Grounded" @\d+,\d+,(\d+),(\d+)/.exec(
+    (await desk.call("snapshot", { boxes: true })).text,
+  );
+  const before = await darkPixels();
+  await desk.user.cli(["secret", "set", "WORD", "--host", "a.test"], { input: "Grounded" });
+  onTestFinished(() => desk.user.cli(["secret", "remove", "WORD"]));
+  expect(await darkPixels()).toBeGreaterThan(before + width * height);
+});
+
 test("a dialog that a step opens is in its reply, blocks the window, and can be answered", async () => {
   const { reports, page } = await desk.workbench();
   expect((await desk.act(click("Erase"))).text).toMatch(

@@ -65,6 +65,7 @@ describe("in a window", () => {
     await desk.show("Mousepad", "mousepad", ["--disable-server"]);
     await desk.act(type("textbox", "ab"), press("Control+A"), click("Edit"), click('menuitem "Copy"'), press("End"));
     expect((await desk.act(press("Control+V"), click("Edit"), click('menuitem "Paste"'))).text).toContain('"ababab"');
+    expect((await desk.act(press("Control+Shift+Insert"))).text).toContain(REFUSAL);
     await userCopies(USERS);
     expect((await desk.act(press("Control+V"))).text).toContain(REFUSAL);
   });
