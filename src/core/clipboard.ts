@@ -44,15 +44,13 @@ export function usersClipboardError(): HandeyeError {
   );
 }
 
-function isShortcutFor(letters: string, { modifiers, key }: Chord): boolean {
-  return (modifiers.includes("Control") || modifiers.includes("Meta")) && letters.includes(key.toLowerCase());
-}
+const isShortcut = ({ modifiers }: Chord): boolean => modifiers.includes("Control") || modifiers.includes("Meta");
 
 export function isPasteKey(chord: Chord): boolean {
   const { modifiers, key } = chord;
-  // Toolkits take a letter of another script, such as the Russian "м", for the Latin one on the same key.
-  const isForeignLetter = /^(?!\p{Script=Latin})\p{L}$/u.test(key) && isShortcutFor(key.toLowerCase(), chord);
-  return isShortcutFor("v", chord) || isForeignLetter || (key === "Insert" && modifiers.includes("Shift"));
+  // On Windows a letter is sent as its key on the layout, and the Russian "м" is on the V key. This has not run there.
+  const mayBeV = /^[vV]$|^(?!\p{Script=Latin})\p{L}$/u.test(key);
+  return (isShortcut(chord) && mayBeV) || (key === "Insert" && modifiers.includes("Shift"));
 }
 
 /** In Qt this pastes what the user has last selected, whatever the clipboard holds. */
@@ -63,8 +61,7 @@ export function isSelectionPasteKey({ modifiers, key }: Chord): boolean {
 export function isCopyKey(chord: Chord): boolean {
   const { modifiers, key } = chord;
   return (
-    isShortcutFor("c", chord) ||
-    isShortcutFor("x", chord) ||
+    (isShortcut(chord) && /^[cx]$/i.test(key)) ||
     (key === "Insert" && modifiers.includes("Control")) ||
     (key === "Delete" && modifiers.includes("Shift"))
   );

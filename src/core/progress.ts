@@ -3,6 +3,9 @@ import { Cancelled, DeadlinePassed } from "./errors.ts";
 /** The longest that one step waits for the work that it set off. */
 export const SETTLE_CAP_MS = 5000;
 
+/** How long the user has to answer a question. A client may never send the answer, and MCP's own SDK waits as long. */
+export const QUESTION_TIMEOUT_MS = 600_000;
+
 /** Carries the deadline and the abort signal into every wait. */
 export class Progress {
   constructor(

@@ -277,7 +277,7 @@ export interface AppFacts {
   actionCount?: number;
 }
 
-/** What the user's consent to a window goes by. */
+/** The facts by which a window is looked up among the applications that the user has allowed. */
 export interface Guarded {
   identity: Identity;
   /** The names of its application, the one to show first. Unset for a window of Handeye's own. */

@@ -64,7 +64,7 @@ export interface Listed extends Guarded {
   app?: AppFacts;
   /** The client may not see it, so `identity` has no title. */
   isWithheld?: boolean;
-  /** Never shown. */
+  /** The title of a withheld window. It is only compared, and never put in a reply. */
   withheldTitle?: string;
 }
 

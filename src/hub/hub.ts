@@ -28,7 +28,7 @@ interface Peer {
   runner?: Runner;
   isNamed?: boolean;
   calls: Map<number, { controller: AbortController; done: Promise<void> }>;
-  /** By call. One stays open after its call has answered with a run id. */
+  /** The questions that wait for the user, by call id. One stays open even if its call returns a run id meanwhile. */
   questions: Map<number, (allowed?: boolean) => void>;
 }
 
@@ -166,7 +166,7 @@ export class Hub {
     send(peer.socket, { type: "reply", id, reply: { ...reply, browser: runner.client.browser } });
   }
 
-  /** A call that has answered with a run id has nobody listening. */
+  /** Gives nothing once the call has returned a run id, since no request is left through which to ask. */
   private async ask({ socket, calls, questions }: Peer, id: number, app: string): Promise<boolean | undefined> {
     if (!calls.has(id)) return undefined;
     send(socket, { type: "question", id, app });

@@ -8,7 +8,7 @@ const MODEL_ADDRESS = "TEXT_MODEL_BASE_URL";
 const COMMON_NAMES = new Set(["HOME", "PORT", "BROWSER"]);
 /** Two letters added or left out, one replaced, or two swapped. */
 const MOST_EDITS = 2;
-/** A name this long is not two edits away from another program's by chance, as TEXT_MODEL_ID is from TEXT_MODEL. */
+/** Shorter settings must match letter for letter: TEXT_MODEL is only two edits from another program's TEXT_MODEL_ID. */
 const LONG_NAME = 12;
 
 const lettersOf = (name: string): string => name.toUpperCase().replace(/[^A-Z\d]/g, "");

@@ -6,7 +6,7 @@ const RESPAWN =
 
 /**
  * Runs Node through a launcher that exits at once, and gives the launcher, whose output is that of Node.
- * Some MCP clients, such as OpenCode, kill all descendants of a server as they quit. A `detached` child still is one.
+ * Some MCP clients, such as OpenCode, kill all descendants of a server as they quit. Even a `detached` child is a descendant.
  */
 export function spawnOrphan(
   args: string[],

@@ -11,14 +11,13 @@ import {
   type Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
+import { QUESTION_TIMEOUT_MS } from "../core/progress.ts";
 import { quote } from "../core/text.ts";
 import type { CallOptions } from "../hub/connection.ts";
 import type { Reply } from "../tools/tool.ts";
 
 type Start = (options: Pick<CallOptions, "signal" | "askUser">) => Promise<Reply>;
 
-/** The hub gives up on a question by itself, which ends the wait here too. */
-const LONGEST_WAIT_MS = 3_600_000;
 const KEY = "allow";
 
 /** The form has a field because Codex, where it is set never to ask, accepts an empty form by itself. */
@@ -74,7 +73,7 @@ export class Elicitations {
   private readonly waiting = new Map<string, ResumableCall>();
   /**
    * Codex declines by itself where it may not ask, and in Claude Code a stray Enter does. So a declined form is not
-   * stored as the user's answer. This client is only not asked about that application again.
+   * stored as the user's answer. It only stops this client from asking about that application again.
    */
   private readonly declined = new Set<string>();
 
@@ -96,7 +95,7 @@ export class Elicitations {
     if (!declared) {
       const askUser = (app: string): Promise<boolean | undefined> =>
         mcpReq
-          .send({ method: "elicitation/create", params: questionAbout(app) }, { signal, timeout: LONGEST_WAIT_MS })
+          .send({ method: "elicitation/create", params: questionAbout(app) }, { signal, timeout: QUESTION_TIMEOUT_MS })
           .then(
             (response) => this.answerOf(app, response),
             () => undefined,
@@ -114,7 +113,7 @@ export class Elicitations {
     if (typeof next !== "string") return next;
     const requestState = randomUUID();
     this.waiting.set(requestState, call);
-    setTimeout(() => this.waiting.delete(requestState), LONGEST_WAIT_MS).unref();
+    setTimeout(() => this.waiting.delete(requestState), QUESTION_TIMEOUT_MS).unref();
     return inputRequired({ inputRequests: { [KEY]: inputRequired.elicit(questionAbout(next)) }, requestState });
   }
 

@@ -57,7 +57,7 @@ export async function writeClipboard(session: Session, content: string): Promise
   const { call, stage } = session;
   if (isBrowsers(session)) await writeBrowserClipboard(call, content);
   else await stage.devices?.writeClipboard(content, call.progress);
-  // The user's macro may be putting back what it has read from the clipboard.
+  // The user's macro may write back the user's own text, which must not become the agent's to paste.
   if (session.isAgents) call.client.ownCopy = { texts: [content] };
 }
 

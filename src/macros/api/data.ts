@@ -146,7 +146,7 @@ export const DATA: Api = {
       if (!table || (how.delimiter ?? table.delimiter) !== table.delimiter)
         return csvFile(all, how.delimiter ?? delimiterKept(file, given), trustedCells);
       const rewritten = rewriteCsv(table, all, trustedCells);
-      // Excel has read the file rightly without a mark only because it held nothing but ASCII.
+      // Excel garbles text outside ASCII in a file with no byte-order mark, so the first such text adds one.
       const needsMark = NOT_ASCII.test(rewritten) && !NOT_ASCII.test(table.body);
       return (needsMark || hasMark(file) ? BYTE_ORDER_MARK : "") + rewritten;
     }),

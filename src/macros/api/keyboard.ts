@@ -107,6 +107,7 @@ export const KEYBOARD: Api = {
         throw new HandeyeError("a secret is never put on the clipboard; type it in a page");
       if (focus) await click(session, focus, "desktop", {});
       const target = await session.stage.window();
+      // A malformed chord is refused before the clipboard is touched.
       parseChord(chord);
       const pasted = await withBorrowedClipboard(session, given, async () => {
         // A remote desktop fetches the clipboard in its own time, and gives no sign of it.

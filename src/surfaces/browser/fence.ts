@@ -40,7 +40,7 @@ export function fenceSockets(session: Session, hosts: string[]): Promise<unknown
 }
 
 /**
- * A tab's debugger is given no shared worker, so their requests could not be held. Sites test for this class before
+ * A tab's debugger never sees shared workers, so it cannot block their requests. Sites test for this class before
  * they use it, since Chrome for Android long had none.
  */
 export function denySharedWorkers(session: Session): Promise<unknown> {

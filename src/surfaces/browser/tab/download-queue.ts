@@ -4,8 +4,7 @@ const MOST_KEPT = 100;
 
 export interface QueuedDownload {
   ended: Promise<Download>;
-  /** Set once it has ended. */
-  outcome?: string;
+  hasEnded?: boolean;
   /** A reply has told how it ended. */
   isReported?: boolean;
   /** A later step has begun, so a caller who waits now may mean that step's download. */
@@ -18,7 +17,7 @@ export class DownloadQueue {
 
   add(ended: Promise<Download>): void {
     const entry: QueuedDownload = { ended };
-    void ended.then(({ outcome }) => Object.assign(entry, { outcome }));
+    void ended.then(() => Object.assign(entry, { hasEnded: true }));
     this.entries = [...this.entries, entry].slice(-MOST_KEPT);
   }
 
@@ -27,7 +26,7 @@ export class DownloadQueue {
   }
 
   onReply(): void {
-    for (const entry of this.entries) entry.isReported = entry.outcome !== undefined;
+    for (const entry of this.entries) entry.isReported = entry.hasEnded;
   }
 
   get oldest(): QueuedDownload | undefined {
